@@ -34,6 +34,9 @@ class Toy:
             "z": {"z": 1},
             "?": {"Y": 0.3, "N": 0.1, "z": 0.6},
             ">": {"h": 1},
+            "=": {"7": 1},
+            "7": {",": 1},
+            ",": {" ": 1},
         }
 
     def prompt(self, system, text):
@@ -77,6 +80,7 @@ def ask(requests, **options):
         ("", "hi\n", "ok"),
         (">{}|>{}.", ">hi|>hi.", "ok"),
         ("n:{#}%", "n:42%", "ok"),
+        ("n={#};", "n=7;", "ok"),
         ("z{}!", "z" * 9, "truncated"),
         ("\n{}", "\n", "empty"),
     ],
@@ -232,15 +236,20 @@ def test_an_int8_layer_keeps_small_inputs_beside_a_huge_one():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("vnni", [False, True])
-def test_int8_gives_the_same_product_on_any_processor(monkeypatch, vnni):
+@pytest.mark.parametrize("kernel", ["vnni", "fbgemm", "floats"])
+def test_every_int8_kernel_multiplies_exactly(kernel):
     torch = pytest.importorskip("torch")
-    from labkit.agents._backends.local.int8 import _product
+    from labkit.agents._backends.local import int8
 
-    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: vnni)
+    if kernel != "floats" and int8._kernel() not in (kernel, "fbgemm"):
+        pytest.skip(f"This processor does not use {kernel}.")
     torch.manual_seed(0)
-    inputs, weight = (torch.randint(-127, 128, (rows, 2048)) for rows in (3, 1100))
-    product = _product(inputs.to(torch.int8), weight.to(torch.int8))
+    limit = int8._LARGEST_WEIGHT[kernel]
+    inputs = torch.randint(-127, 128, (3, 1024))
+    weight = torch.randint(-limit, limit + 1, (2200, 1024))
+    # The largest products side by side would overflow a sum that is kept in 16 bits.
+    inputs[0], weight[0], weight[1] = 127, limit, -limit
+    product = int8._multiplier(weight.float(), kernel)(inputs.float())
     assert product.equal((inputs @ weight.T).float())
 
 

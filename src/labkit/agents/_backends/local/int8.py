@@ -7,6 +7,8 @@ QuaRot (Ashkboos and others, 2024). Each token has its own scale, so none depend
 """
 
 import math
+import warnings
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -14,6 +16,8 @@ from scipy.linalg import hadamard
 
 _BLOCK = 128
 _WEIGHTS_AT_ONCE = 2**21
+# FBGEMM shifts inputs to at most 255 and adds two products in 16 bits, so its weights get 7.
+_LARGEST_WEIGHT = {"vnni": 127, "fbgemm": 63, "floats": 127}
 
 
 def quantise(model: Any) -> None:
@@ -25,12 +29,28 @@ def quantise(model: Any) -> None:
     model.float()
 
 
-def _product(inputs: Any, weight: Any) -> Any:
-    """Multiply integers. Without AVX-512 VNNI, torch's routine is far slower than floats are."""
+def _kernel() -> str:
+    """Name the quickest way to multiply integers here. torch's own is very slow without VNNI."""
     if torch.cpu._is_vnni_supported():
-        return torch._int_mm(inputs, weight.T).float()
-    columns, parts = inputs.float().T, weight.split(_WEIGHTS_AT_ONCE // weight.shape[1])
-    return torch.cat([part.float() @ columns for part in parts]).T.contiguous()
+        return "vnni"
+    # torch means to drop its quantised tensors, which are the only way to reach FBGEMM.
+    reachable = hasattr(torch, "_make_per_tensor_quantized_tensor")
+    return "fbgemm" if reachable and torch.backends.quantized.engine == "x86" else "floats"
+
+
+def _multiplier(weight: Any, kernel: str) -> Callable[[Any], Any]:
+    """Return a function from rows of whole numbers to their products with the rows of weight."""
+    weight = weight.to(torch.int8)
+    if kernel == "vnni":
+        return lambda rows: torch._int_mm(rows.to(torch.int8), weight.T).float()
+    if kernel == "fbgemm":
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            quantised = torch._make_per_tensor_quantized_tensor(weight, 1.0, 0)
+        packed = torch.ops.quantized.linear_prepack(quantised, None)
+        multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
+        return lambda rows: multiply(rows, 1.0, 128, packed)
+    parts = weight.split(_WEIGHTS_AT_ONCE // weight.shape[1])
+    return lambda rows: torch.cat([part.float() @ rows.T for part in parts]).T.contiguous()
 
 
 class _Linear(torch.nn.Module):  # type: ignore[misc, unused-ignore]
@@ -38,19 +58,21 @@ class _Linear(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         super().__init__()
         block = math.gcd(_BLOCK, layer.in_features)
         self.turn = torch.from_numpy(hadamard(block) / math.sqrt(block)).float()
-        self.weight, self.scales = self._rounded(layer.weight.detach().float())
+        kernel = _kernel()
+        weight, self.scales = self._rounded(layer.weight.detach().float(), _LARGEST_WEIGHT[kernel])
+        self.multiply = _multiplier(weight, kernel)
         self.bias = layer.bias
 
-    def _rounded(self, values: Any) -> tuple[Any, Any]:
-        """Return each row, turned, as integers from -127 to 127, and what one of them is worth."""
+    def _rounded(self, values: Any, limit: int = 127) -> tuple[Any, Any]:
+        """Return each row, turned, as whole numbers within the limit, and what 1 is worth in it."""
         turned = (values.reshape(-1, len(self.turn)) @ self.turn).view(-1, values.shape[-1])
         largest = torch.maximum(turned.amax(dim=1, keepdim=True), -turned.amin(dim=1, keepdim=True))
-        scales = largest.clamp_(min=1e-12) / 127
-        return turned.div_(scales).round_().to(torch.int8), scales
+        scales = largest.clamp_(min=1e-12) / limit
+        return turned.div_(scales).round_(), scales
 
     def forward(self, inputs: Any) -> Any:
         integers, scales = self._rounded(inputs)
-        outputs = _product(integers, self.weight).mul_(scales).mul_(self.scales.T)
+        outputs = self.multiply(integers).mul_(scales).mul_(self.scales.T)
         if self.bias is not None:
             outputs += self.bias
         return outputs.view(*inputs.shape[:-1], -1)

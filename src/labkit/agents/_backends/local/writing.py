@@ -124,5 +124,9 @@ class _ReplyWriter:
                 token = allowed[self.sample(logits[allowed])]
             written.append(token)
             so_far = self.network.decode(written)
+        # A comma or a point that no digit followed was punctuation, which the template supplies.
+        while so_far.endswith((",", ".")) and self.network.decode(written[-1:]) in (",", "."):
+            written.pop()
+            so_far = self.network.decode(written)
         self.tokens += written
         self.text += so_far.removeprefix(space)
