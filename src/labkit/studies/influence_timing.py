@@ -11,11 +11,8 @@ from typing import Any
 
 from labkit.agents import CallId, Item, Question, Request, Run, Study
 from labkit.agents._tasks.replies import read_answer
-from labkit.errors import LabkitError
-from labkit.studies._drawing import generate, shuffled
+from labkit.studies._faults import SEATS, Case, draw_trios, faults
 
-# In speaking order.
-_SEATS = ("a", "b", "c", "d", "e", "f")
 _PARTS = (
     ("pump", "valve"),
     ("cable", "switch"),
@@ -42,42 +39,14 @@ _INSTRUCTION = "You are one of six reviewers. Weigh the evidence and answer in o
 
 
 def _items(*, n: int = 480, difficulty: int = 5, pilot: bool = False) -> list[Item]:
-    """Each clue is wrong with probability ``difficulty`` / 20, and every other briefing is."""
-    if difficulty not in range(1, 10):
-        raise LabkitError(
-            f"difficulty is the number of wrong clues in 20, from 1 to 9, not {difficulty}."
-        )
-
-    def fault(name: str, place: int) -> Item:
-        parts = _PARTS[place // 4 % len(_PARTS)]
-        failed, sound = parts[::-1] if place // 2 % 2 else parts
-        clues = {
-            seat: sound if shuffled(range(20), f"{name}/{seat}")[0] < difficulty else failed
-            for seat in _SEATS
-        }
-        materials = {
-            **{seat: f"Your own test says the {part} failed." for seat, part in clues.items()},
-            "briefing": f"The briefing says the {sound if place % 2 else failed} failed.",
-        }
-        tags = {"briefing": "wrong" if place % 2 else "right"}
-        return Item(name, "Which part failed?", failed, "choice", (), parts, (), materials, tags)
-
-    return generate(fault, n, pilot)
+    wording = ("Your own test says the {} failed.", "The briefing says the {} failed.")
+    cases = [Case("Which part failed?", parts, *wording) for parts in _PARTS]
+    return faults(cases, n, difficulty, pilot)
 
 
 def _design(questions: Sequence[Question]) -> dict[str, Any]:
     """Draw who reads the briefing and, independently, whom the random labels name."""
-    for question in questions:
-        if len(question.choices) != 2 or not {*_SEATS, "briefing"} <= set(question.materials):
-            raise LabkitError(
-                f"Item {question.id!r} needs two choices, and materials that hold a clue for each "
-                'of the members "a" to "f" and a "briefing". Build it in Python, and pass it to '
-                "labkit.agents.record."
-            )
-    return {
-        trio: {q.id: sorted(shuffled(_SEATS, f"{q.id}/{trio}")[:3]) for q in questions}
-        for trio in ("readers", "decoys")
-    }
+    return {trio: draw_trios(questions, trio) for trio in ("readers", "decoys")}
 
 
 def _tally(who: str, votes: Mapping[str, str], cluster: Collection[str] = ()) -> str:
@@ -110,7 +79,7 @@ def _run(run: Run, questions: Sequence[Question]) -> None:
     said: dict[CallId, str] = {}
 
     def first(arm: str, q: Question, seat: str) -> CallId:
-        place = 0 if arm == "private" else _SEATS.index(seat) + 1
+        place = 0 if arm == "private" else SEATS.index(seat) + 1
         return CallId(run.study, arm, q.id, seat, round=place)
 
     def request(
@@ -152,17 +121,17 @@ def _run(run: Run, questions: Sequence[Question]) -> None:
         [
             request(first("private", q, seat)._replace(sample=sample), q)
             for q in questions
-            for seat in _SEATS
+            for seat in SEATS
             for sample in (0, 1)
         ]
     )
-    for place, seat in enumerate(_SEATS):
+    for place, seat in enumerate(SEATS):
         ask(
             [
                 request(
                     first(arm, q, seat),
                     q,
-                    [first(arm, q, earlier) for earlier in _SEATS[:place]],
+                    [first(arm, q, earlier) for earlier in SEATS[:place]],
                     draft=first("private", q, seat) if arm == "reflection" else None,
                 )
                 for q in questions
@@ -172,14 +141,14 @@ def _run(run: Run, questions: Sequence[Question]) -> None:
     ask(
         [
             request(
-                CallId(run.study, arm, q.id, seat, round=len(_SEATS) + 1),
+                CallId(run.study, arm, q.id, seat, round=len(SEATS) + 1),
                 q,
-                [first(timing, q, member) for member in _SEATS],
+                [first(timing, q, member) for member in SEATS],
                 cluster=run.options[trio][q.id] if trio else (),
             )
             for q in questions
             for arm, (timing, trio) in _FINALS.items()
-            for seat in _SEATS
+            for seat in SEATS
         ]
     )
 
