@@ -25,12 +25,13 @@ _PANEL = (
     "others have read one briefing. Each test or briefing is often wrong."
 )
 _FORMAT = 'Then write "Answer:" and the likelier cause, and "Confidence:" from 50% to 100%.'
-_CLAIM = f"You are one of {_PANEL} Count the evidence for each cause, your own and the others'. {_FORMAT}"
+_COUNT = "Count the evidence for each cause"
+_CLAIM = f"You are one of {_PANEL} {_COUNT}, your own and the others'. {_FORMAT}"
 _REASONS = (
     f'You are one of {_PANEL} Write "Against:" and why your evidence could mislead, then "Check:" '
     "and what would settle it. Use five words or fewer for each."
 )
-_AUDIT = f"You audit {_PANEL} Count the evidence for each cause. {_FORMAT}"
+_AUDIT = f"You audit {_PANEL} {_COUNT}. {_FORMAT}"
 _OWNER, _AUDITOR = "engineer", "auditor"
 _NO_SOURCE = "guess"
 _FILED = ("private", "exchange")
