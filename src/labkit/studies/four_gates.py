@@ -6,6 +6,7 @@ a live tally, and a bare tally in place of the reasons. The predictions and the 
 ``data/recordings/four-gates.md``.
 """
 
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,9 +17,13 @@ from typing import Any
 from labkit._core.words import count
 from labkit.agents import CallId, Item, Question, Recording, Replay, Request, Run, Study
 from labkit.agents._tasks.replies import labelled, read_answer, read_vote
-from labkit.review import Review
+from labkit.errors import LabkitError
+from labkit.review import Claim, Review, Synthesis
+from labkit.review._synthesis import synthesise
 from labkit.studies._cases import cases
 from labkit.studies._faults import SEATS, draw_trios, faults
+
+__all__ = ["STUDY", "syntheses", "write_review"]
 
 _PANEL = (
     "six reviewers looking for the cause of a fault. Some have each run a separate test, and the "
@@ -60,6 +65,28 @@ class _Panel:
             return "briefing", self.question.materials["briefing"]
         return f"test {seat}", self.question.materials[seat]
 
+    def claims(self) -> list[Claim]:
+        """The log says what each member held, and it is cited if it names the answer."""
+        claims = []
+        for seat, vote in self.replies("private").items():
+            source, text = self.document(seat)
+            cited = source if _names(text, vote["answer"]) else _NO_SOURCE
+            claims.append(Claim(seat, vote["answer"], vote["confidence"], text, (cited,), 0))
+        return claims
+
+    def revisions(self) -> list[Claim]:
+        """A member who changes sides cites the sources of the side that it joins."""
+        first, votes, revisions = self.claims(), self.replies("exchange"), []
+        for claim in first:
+            if (vote := votes.get(claim.member)) and vote["answer"] != claim.answer:
+                answer, confidence = vote["answer"], vote["confidence"]
+                sources = [s for other in first if other.answer == answer for s in other.sources]
+                cited = tuple(dict.fromkeys(sources or [_NO_SOURCE]))
+                revisions.append(
+                    Claim(claim.member, answer, confidence, "After the exchange.", cited, 1)
+                )
+        return revisions
+
     def request(
         self, call: CallId, lines: Iterable[str], system: str, form: str, sees: Iterable[CallId]
     ) -> Request:
@@ -87,6 +114,10 @@ class _Panel:
         return self.vote(call, [f"Other reviewers: {tally}."], earlier)
 
 
+def _names(text: str, suspect: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(suspect)}(?!\w)", text, re.IGNORECASE))
+
+
 def _say(members: int, option: str) -> str:
     return f"{members} {'says' if members == 1 else 'say'} the {option}"
 
@@ -94,7 +125,9 @@ def _say(members: int, option: str) -> str:
 def _ask(run: Run, panels: Mapping[str, _Panel], requests: Sequence[Request]) -> None:
     def parse(request: Request, text: str) -> Any:
         if request.system == _REASONS:
-            reasons = {"against": labelled(text, "Against"), "test": labelled(text, "Check")}
+            # Both may be on one line, and the other members are not shown the check.
+            against = re.split(r"[\s*_]*Check[*_]*:", labelled(text, "Against") or "")[0]
+            reasons = {"against": against, "test": labelled(text, "Check")}
             return reasons if all(reasons.values()) else None
         choices = panels[request.id.item].question.choices
         if request.id.arm in _FILED:
@@ -107,15 +140,17 @@ def _ask(run: Run, panels: Mapping[str, _Panel], requests: Sequence[Request]) ->
             panels[request.id.item].said[request.id] = reply.parsed
 
 
+def _fields(claim: Claim) -> dict[str, Any]:
+    return {name: value for name, value in vars(claim).items() if name != "revision"}
+
+
 def _register(panel: _Panel, path: Path) -> Review:
-    """Gate 1. The log says what each member held, and it is cited if it names the answer."""
-    question, claims = panel.question, panel.replies("private")
+    """Gate 1."""
+    question, claims = panel.question, {claim.member: claim for claim in panel.claims()}
     review = Review.start(path, question.text, options=question.choices, members=SEATS)
     for seat in SEATS:
-        if claim := claims.get(seat):
-            source, text = panel.document(seat)
-            cited = source if claim["answer"] in text else _NO_SOURCE
-            review.register(seat, **claim, evidence=text, sources=[cited])
+        if seat in claims:
+            review.register(**_fields(claims[seat]))
         else:
             review.excuse(seat, reason="The call failed.")
     return review
@@ -132,10 +167,10 @@ def _reasons(panel: _Panel, seat: str) -> dict[str, str]:
     return dict(panel.replies("reasons").get(seat, {"against": "None.", "test": "None."}))
 
 
-def _ask_again(panel: _Panel, review: Review, seat: str) -> Request:
+def _ask_again(panel: _Panel, seat: str) -> Request:
     """Gate 2: a member reads the others' claims and doubts. Like claims share a line."""
     alike: dict[tuple[str, ...], list[str]] = {}
-    for claim in review.claims():
+    for claim in panel.claims():
         if claim.member != seat:
             (source,) = claim.sources
             key = (source.split()[0], claim.answer, _reasons(panel, claim.member)["against"])
@@ -148,32 +183,26 @@ def _ask_again(panel: _Panel, review: Review, seat: str) -> Request:
     return panel.vote(panel.call("exchange", seat, 2), ["Other reviewers:", *view], sees)
 
 
-def _revise(panel: _Panel, review: Review) -> None:
-    """A member who changes sides cites the sources of the side that it joins."""
-    first = review.claims()
-    for claim in first:
-        vote = panel.replies("exchange").get(claim.member)
-        if vote and vote["answer"] != claim.answer:
-            sources = [s for c in first if c.answer == vote["answer"] for s in c.sources]
-            cited = dict.fromkeys(sources or [_NO_SOURCE])
-            review.revise(claim.member, **vote, evidence="After the exchange.", sources=cited)
-
-
-def _propose(panel: _Panel, review: Review) -> Request:
-    """Gates 3 and 4: count, authorise a repair of the leader, and ask the auditor's view."""
+def _propose(panel: _Panel, review: Review) -> Synthesis:
+    """Gates 3 and 4: count the latest claims, and authorise a repair of the leader."""
+    for revision in panel.revisions():
+        review.revise(**_fields(revision))
     found = review.synthesise()
-    leader = found.leaders[0]
     review.authorise(
-        f"Fix the {leader}.",
+        f"Fix the {found.leaders[0]}.",
         owner=_OWNER,
         veto=_AUDITOR,
         readback="The fault has gone.",
-        rollback=f"Put the {leader} back as it was.",
+        rollback=f"Put the {found.leaders[0]} back as it was.",
     )
+    return found
+
+
+def _ask_auditor(panel: _Panel, found: Synthesis) -> Request:
     heads = ", ".join(_say(votes, str(option)) for option, votes in found.votes.heads.items())
-    lines = [f"Final votes: {heads}."]
+    lines, claims = [f"Final votes: {heads}."], [*panel.claims(), *panel.revisions()]
     for option in panel.question.choices:
-        cited = {s for claim in review.claims() if claim.answer == option for s in claim.sources}
+        cited = {s for claim in claims if claim.answer == option for s in claim.sources}
         kinds = Counter(source.split()[0] for source in sorted(cited - {_NO_SOURCE}))
         evidence = " and ".join(count(number, kind) for kind, number in kinds.items())
         lines.append(f"Evidence for the {option}: {evidence or 'none'}.")
@@ -182,41 +211,40 @@ def _propose(panel: _Panel, review: Review) -> Request:
     return panel.request(call, lines, _AUDIT, panel.form, sees)
 
 
-def _hold_reviews(run: Run, panels: Mapping[str, _Panel], folder: Path) -> dict[str, Review]:
+def _hold_reviews(
+    run: Run, panels: Mapping[str, _Panel], paths: Mapping[str, Path]
+) -> dict[str, Review]:
     """Take every fault through the gates together, so that each gate's calls are one batch."""
     _ask(run, panels, [p.vote(p.call("private", seat)) for p in panels.values() for seat in SEATS])
     # A review needs two members.
     reviews = {
-        name: _register(panel, folder / f"review-{place:03}.jsonl")
-        for place, (name, panel) in enumerate(panels.items())
+        name: _register(panel, paths[name])
+        for name, panel in panels.items()
         if len(panel.replies("private")) >= 2
     }
-    held = [(panels[name], review) for name, review in reviews.items()]
-    _ask(run, panels, [_ask_reasons(p, seat) for p, _ in held for seat in p.replies("private")])
-    for panel, review in held:
-        for seat in panel.replies("private"):
-            review.exchange(seat, **_reasons(panel, seat))
-    revisions = [_ask_again(p, review, seat) for p, review in held for seat in p.replies("private")]
-    _ask(run, panels, revisions)
-    for panel, review in held:
-        _revise(panel, review)
-    _ask(run, panels, [_propose(panel, review) for panel, review in held])
-    for panel, review in held:
-        if not _allowed(panel, review):
-            review.veto(_AUDITOR, reason="The auditor did not name the same cause.")
+    seats = [(name, seat) for name in reviews for seat in panels[name].replies("private")]
+    _ask(run, panels, [_ask_reasons(panels[name], seat) for name, seat in seats])
+    for name, seat in seats:
+        reviews[name].exchange(seat, **_reasons(panels[name], seat))
+    _ask(run, panels, [_ask_again(panels[name], seat) for name, seat in seats])
+    counted = {name: _propose(panels[name], review) for name, review in reviews.items()}
+    _ask(run, panels, [_ask_auditor(panels[name], found) for name, found in counted.items()])
+    for name, found in counted.items():
+        if not _allowed(panels[name], found):
+            reviews[name].veto(_AUDITOR, reason="The auditor did not name the same cause.")
     return reviews
 
 
-def _allowed(panel: _Panel, review: Review) -> bool:
+def _allowed(panel: _Panel, found: Synthesis) -> bool:
     """The auditor is not told the plan, and vetoes it by naming the other cause, or none."""
-    view = panel.replies("audit").get(_AUDITOR, {})
-    return bool(view.get("answer") == review.synthesise().leaders[0])
+    return bool(panel.replies("audit").get(_AUDITOR, {}).get("answer") == found.leaders[0])
 
 
 def _run(run: Run, questions: Sequence[Question]) -> None:
     panels = {question.id: _Panel(run, question) for question in questions}
     with tempfile.TemporaryDirectory() as folder:
-        _hold_reviews(run, panels, Path(folder))
+        paths = {name: Path(folder, f"{place}.jsonl") for place, name in enumerate(panels)}
+        _hold_reviews(run, panels, paths)
     # The first speaker has no tally to see, so its private vote opens the live one.
     for place, seat in enumerate(SEATS[1:], start=1):
         turns = []
@@ -233,22 +261,43 @@ def _run(run: Run, questions: Sequence[Question]) -> None:
         _ask(run, panels, turns)
 
 
-def write_reviews(recording: Recording, folder: str | Path) -> dict[str, Review]:
-    """Take a recording's replies through the gates again, and return each fault's review.
+def _replaying(recording: Recording) -> Run:
+    if recording.study != STUDY.name:
+        raise LabkitError(f"This is a recording of {recording.study!r}, not of {STUDY.name!r}.")
+    return Run(STUDY.name, Replay(recording), models=recording.models, options=recording.options)
 
-    The files are written in ``folder``. A run never sees the key, so it is here that the owner of
-    a plan that was allowed reads back whether the fault has gone, and closes the review.
-    """
-    run = Run(
-        recording.study, Replay(recording), models=recording.models, options=recording.options
-    )
+
+def syntheses(recording: Recording) -> dict[str, Synthesis]:
+    """Return what gate 3 found on each fault. The plan was to fix the first of its leaders."""
+    run = _replaying(recording)
     panels = {name: _Panel(run, item.blind()) for name, item in recording.items.items()}
-    reviews = _hold_reviews(run, panels, Path(folder))
-    for name, review in reviews.items():
-        if _allowed(panels[name], review):
-            fixed = recording.items[name].is_correct(review.synthesise().leaders[0])
-            review.confirm(_OWNER, receipt="The fault has gone." if fixed else "The fault remains.")
-    return reviews
+    for call, parsed in zip(recording.calls.id, recording.calls.parsed, strict=True):
+        if parsed and call.arm in _FILED:
+            panels[call.item].said[call] = parsed
+    return {
+        name: synthesise([*panel.claims(), *panel.revisions()], panel.question.choices)
+        for name, panel in panels.items()
+    }
+
+
+def write_review(recording: Recording, fault: str, path: str | Path) -> Review:
+    """Take one fault's recorded replies through the gates again, in a new review file.
+
+    A run never sees the key, so it is here that the owner of a plan that was allowed reads back
+    whether the fault has gone, and closes the review.
+    """
+    run = _replaying(recording)
+    if fault not in recording.items:
+        raise LabkitError(f"The recording has no fault {fault!r}. See its .items.")
+    item = recording.items[fault]
+    panel = _Panel(run, item.blind())
+    review = _hold_reviews(run, {fault: panel}, {fault: Path(path)}).get(fault)
+    if review is None:
+        raise LabkitError(f"Fault {fault!r} had no review: fewer than two members made a claim.")
+    if _allowed(panel, found := review.synthesise()):
+        fixed = item.is_correct(found.leaders[0])
+        review.confirm(_OWNER, receipt="The fault has gone." if fixed else "The fault remains.")
+    return review
 
 
 def _items(*, n: int = 320, difficulty: int = 5, pilot: bool = False) -> list[Item]:
@@ -256,7 +305,15 @@ def _items(*, n: int = 320, difficulty: int = 5, pilot: bool = False) -> list[It
 
 
 def _design(questions: Sequence[Question]) -> dict[str, Any]:
-    return {"readers": draw_trios(questions, "readers")}
+    readers = draw_trios(questions, "readers")
+    for question in questions:
+        for name in (*SEATS, "briefing"):
+            if not any(_names(question.materials[name], choice) for choice in question.choices):
+                raise LabkitError(
+                    f"The material {name!r} of item {question.id!r} must name "
+                    f"{' or '.join(map(repr, question.choices))}, or no claim could cite it."
+                )
+    return {"readers": readers}
 
 
 STUDY = Study(
