@@ -11,6 +11,10 @@ LABELS = "ABCDEFGH"
 _SIZES = (1, 2, 4, 8)
 _QUANTITIES = {1: range(2, 10), 2: range(11, 20), 3: range(11, 100)}
 _INVOICE = re.compile(rf"(?:\d+\*\d+ \+ ){{{len(LABELS) - 1}}}\d+\*\d+")
+# In "Total: 166 + 470 = 636", the total is the last number.
+_TOTAL = re.compile(
+    r"total(?: is)?[\s:=*$£]*(?:\d[-\d.,+* ]*=[ *]*)?(-?\d+(?:,\d{3})*(?:\.\d+)?)", re.IGNORECASE
+)
 
 # A worker's request, from the invoice's lines and the labels of its own.
 Work = Callable[[Run, CallId, Sequence[str], str], Request]
@@ -49,7 +53,7 @@ def _lines(question: Question) -> list[str]:
 
 
 def _parse(request: Request, text: str) -> dict[str, str] | None:
-    totals = re.findall(r"total[\s:=*]*(-?\d+(?:,\d{3})*(?:\.\d+)?)", text, re.IGNORECASE)
+    totals = _TOTAL.findall(text)
     return {"answer": totals[-1].replace(",", "")} if totals else None
 
 
