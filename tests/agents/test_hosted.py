@@ -6,13 +6,15 @@ import subprocess
 import sys
 import threading
 import time
-import traceback
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import tenacity
 
 from labkit import LabkitError, agents
-from labkit._core import retries
+from labkit._core import files, retries
+from labkit.agents._backends.hosted import scheduler
+from labkit.agents._backends.hosted.interruption import deferred_interruption
 from labkit.agents._backends.table import BACKENDS
 from labkit.cli import main
 
@@ -265,32 +267,56 @@ def test_near_the_token_cap_a_reply_gets_only_the_room_that_is_left(ask, server)
     assert 38_500 < (ask.kept().input_tokens + ask.kept().output_tokens).sum() <= 40_000
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_an_interruption_keeps_the_calls_in_flight(ask, server):
-    scheduler, interrupted = threading.get_ident(), threading.Event()
+@pytest.fixture
+def ctrl_c():
+    """Press Ctrl-C, even in a process that was started with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: signal.raise_signal(signal.SIGINT)
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
 
-    def is_waiting():
-        stack = traceback.walk_stack(sys._current_frames()[scheduler])
-        # futures.wait, in Event.wait, in Condition.wait
-        return [frame.f_code.co_name for frame, _ in stack][:3] == ["wait"] * 3
+
+@pytest.mark.parametrize("during", ["waiting", "writing"])
+def test_an_interruption_keeps_the_calls_in_flight(ask, server, ctrl_c, monkeypatch, during):
+    both_sent, pressed = threading.Event(), threading.Event()
 
     def answer(n):
         if n == 2:
-            while not (is_waiting() or server.closing.is_set()):
-                time.sleep(0.01)
-            signal.pthread_kill(scheduler, signal.SIGINT)
-            interrupted.set()
-        interrupted.wait(60)
+            both_sent.set()
+            pressed.wait(60)
+        both_sent.wait(60)
         return server.message()
 
+    owner, name = (scheduler, "wait") if during == "waiting" else (files, "append")
+    original = getattr(owner, name)
+
+    def interrupted(*arguments, **options):
+        begun = during == "waiting" or server.bodies
+        if begun and not pressed.is_set() and both_sent.wait(60):
+            pressed.set()
+            ctrl_c()
+        return original(*arguments, **options)
+
     server.answer = answer
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            ask(20, concurrency=2)
-    finally:
-        signal.signal(signal.SIGINT, before)
+    monkeypatch.setattr(owner, name, interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        ask(5, concurrency=2)
     assert len(ask.kept()) == len(server.bodies) == 2
+    assert len(ask(5)) == len(server.bodies) == 5
+
+
+def test_a_second_interruption_is_not_put_off(ctrl_c):
+    reached = []
+    with pytest.raises(KeyboardInterrupt), deferred_interruption() as interrupted:
+        for _ in range(2):
+            reached.append(interrupted())
+            ctrl_c()
+        reached.append("end")
+    assert reached == [False, True]
+
+
+def test_a_run_may_be_made_off_the_main_thread(ask):
+    with ThreadPoolExecutor(1) as pool:
+        assert len(pool.submit(ask, 2).result()) == 2
 
 
 @pytest.mark.parametrize(

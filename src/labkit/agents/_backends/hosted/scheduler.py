@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 from labkit._core.retries import Failure, retry
 from labkit.agents._backends.flags import Flag
 from labkit.agents._backends.hosted.budget import Budget
+from labkit.agents._backends.hosted.interruption import deferred_interruption
 from labkit.agents._backends.truncation import RECENT, check_room
 from labkit.agents._calls import Finished, Reply, Request
 from labkit.errors import LabkitError
@@ -24,6 +25,8 @@ REPLY_TOKENS = 16_000
 ATTEMPTS = 10
 # What a service adds round a prompt is a few tokens; this is a generous allowance for it.
 _FRAMING_TOKENS = 64
+# How soon Ctrl-C is noticed while no reply arrives.
+_POLL_SECONDS = 0.1
 
 
 class Hosted(ABC):
@@ -91,7 +94,7 @@ class Hosted(ABC):
         """Yield each request with its reply as it arrives.
 
         After an error, an interruption or a cap, nothing new is sent. The calls in flight have
-        been paid for, so they are yielded before the error is raised.
+        been paid for, so they are yielded before the error is raised, unless Ctrl-C comes twice.
         """
         queue = deque(requests)
         flying: dict[Future[Reply], Request] = {}
@@ -99,25 +102,20 @@ class Hosted(ABC):
         error: BaseException | None = None
         pool = ThreadPoolExecutor(self._concurrency)
         try:
-            while flying or (queue and not error):
-                while queue and not error and len(flying) < self._concurrency:
-                    request = queue.popleft()
-                    flying[pool.submit(self._call, request, halt)] = request
-                try:
-                    done, _ = wait(flying, return_when=FIRST_COMPLETED)
-                except KeyboardInterrupt as interruption:
-                    if isinstance(error, KeyboardInterrupt):
-                        raise
-                    error, done = interruption, set()
-                for future in done:
-                    request = flying.pop(future)
-                    if failure := future.exception():
-                        error = error or failure
-                    else:
-                        yield request, future.result()
-                        error = error or self._out_of_room(future.result())
-                if error:
-                    halt.set()
+            with deferred_interruption() as interrupted:
+                while flying or (queue and not halt.is_set()):
+                    if error or interrupted():
+                        halt.set()
+                    while queue and not halt.is_set() and len(flying) < self._concurrency:
+                        request = queue.popleft()
+                        flying[pool.submit(self._call, request, halt)] = request
+                    for future in wait(flying, _POLL_SECONDS, FIRST_COMPLETED).done:
+                        request = flying.pop(future)
+                        if failure := future.exception():
+                            error = error or failure
+                        else:
+                            yield request, future.result()
+                            error = error or self._out_of_room(future.result())
         finally:
             halt.set()
             pool.shutdown(wait=False, cancel_futures=True)
