@@ -128,7 +128,32 @@ def test_whole_files_that_are_no_logs_are_passed_over(kept, tmp_path):
     (tmp_path / "questions.jsonl").write_text('{"name": "Zoë"}\n{}\n', "cp1252")
     (tmp_path / "answers.jsonl").write_text("{}\n{}\n")
     (tmp_path / "coverage.xml").write_text("<coverage/>\n")
+    (tmp_path / "pom.xml").write_text("<project><!-- <testcase/> --><assemblies/></project>")
+    (tmp_path / "phpunit.xml").write_text('<phpunit><testsuite name="unit"/></phpunit>')
     assert logs.read(tmp_path).equals(logs.read(kept("pytest/*")))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("nunit3.xml", '<test-run failed="1"><test-suite/></test-run>'),
+        ("nunit2.xml", '<!-- <Results> of a run --><test-results failures="1"/>'),
+        ("xunit.xml", '<assemblies><assembly><test result="Fail"/></assembly></assemblies>'),
+        ("run.trx", '<TestRun><Results><UnitTestResult outcome="Failed"/></Results></TestRun>'),
+        ("testng.xml", '<testng-results failed="1"/>'),
+        ("output.xml", '<robot generator="Robot 7.0"><suite/></robot>'),
+        ("Test.xml", '<Site><Testing><Test Status="failed"/></Testing></Site>'),
+        ("catch.xml", '<Catch2TestRun><TestCase name="t"/></Catch2TestRun>'),
+        ("wrapped.xml", '<report><testsuite><testcase name="t"/></testsuite></report>'),
+    ],
+)
+def test_results_in_other_xml_are_not_passed_over(kept, tmp_path, name, text, encoding):
+    shutil.copy(kept("pytest/*"), tmp_path)
+    (tmp_path / name).write_text(f'<?xml version="1.0"?>\n{text}', encoding)
+    for source in (tmp_path, tmp_path / name):
+        with pytest.raises(LabkitError, match=f"{name} holds test results that are not JUnit"):
+            logs.read(source)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

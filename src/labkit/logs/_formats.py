@@ -23,7 +23,7 @@ from labkit.logs._log import Log
 
 Reader = Callable[[Path, Sequence[str]], list[Log]]
 
-_SUFFIXES = {".eval", ".json", ".jsonl", ".xml"}
+_SUFFIXES = {".eval", ".json", ".jsonl", ".trx", ".xml"}
 _OPENING_BYTES = 1_000_000
 _KEY = re.compile(rb'"([\w-]{1,40})"\s*:')
 _XML_END = re.compile(rb"(</[^<>]*|/|--)>\s*\Z")
@@ -63,6 +63,12 @@ _REFUSED = [
     ("SWE-bench's leaderboard", "no_generation resolved", "It does not list the failures"),
     ("one Harbor trial", "trial_uri task_checksum", "The job's folder holds all of them"),
 ]
+_XML_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
+_XML_ROOT = re.compile(rb"<([A-Za-z][\w.:-]*)")
+# Test results that are not JUnit's: the roots of NUnit 3 and 2, xUnit.net, TRX and TestNG, and
+# the marks of Robot Framework, CTest and the many formats that have a test case.
+_OTHER_ROOTS = {b"test-run", b"test-results", b"assemblies", b"TestRun", b"testng-results"}
+_OTHER_TESTS = re.compile(rb"<(?:robot generator=|Test Status=|[Tt]est-?[Cc]ase[\s/>])")
 
 
 def read_file(path: Path, scorers: Sequence[str]) -> list[Log]:
@@ -120,7 +126,7 @@ def _recognise(path: Path) -> tuple[str, Reader] | None:
         raise LabkitError(f"{path} is empty.", code="empty")
     if _suffix(path) == ".eval":
         return "Inspect", inspect_ai.read_archive
-    if _suffix(path) == ".xml" and b"<testsuite" in opening:
+    if _suffix(path) in (".trx", ".xml") and _is_junit(path, opening):
         return "JUnit", junit.read
     keys = {key.decode() for key in _KEY.findall(opening)}
     for harness, needed, reason in _REFUSED:
@@ -134,6 +140,21 @@ def _recognise(path: Path) -> tuple[str, Reader] | None:
         if keys >= set(needed.split()):
             return harness, reader
     return None
+
+
+def _is_junit(path: Path, opening: bytes) -> bool:
+    """Refuse results in another form of XML, whose tests would be missing from a verdict."""
+    text = _XML_COMMENT.sub(b"", opening)
+    root = found[1] if (found := _XML_ROOT.search(text)) else b""
+    if root in (b"testsuite", b"testsuites"):
+        return True
+    if root in _OTHER_ROOTS or _OTHER_TESTS.search(text):
+        raise LabkitError(
+            f"{path} holds test results that are not JUnit XML, which is the only XML that labkit "
+            "reads. Have the runner write JUnit XML, and move this file away.",
+            code="other-harness",
+        )
+    return False
 
 
 def refuse_damaged(path: Path) -> None:
@@ -156,7 +177,7 @@ def refuse_damaged(path: Path) -> None:
 
 
 def _is_whole(data: bytes, suffix: str) -> bool:
-    if suffix == ".xml":
+    if suffix in (".trx", ".xml"):
         return bool(_XML_END.search(data.replace(b"\0", b"")))
     try:
         json.loads(data)
