@@ -35,7 +35,9 @@ def _kernel() -> str:
         return "vnni"
     # torch means to drop its quantised tensors, which are the only way to reach FBGEMM.
     reachable = hasattr(torch, "_make_per_tensor_quantized_tensor")
-    return "fbgemm" if reachable and torch.backends.quantized.engine == "x86" else "floats"
+    # The engine's name is not enough: torch 2.11 calls it "x86" on ARM too, and then fails.
+    runs = torch.cpu._is_avx2_supported() and torch.backends.quantized.engine == "x86"
+    return "fbgemm" if reachable and runs else "floats"
 
 
 def _multiplier(weight: Any, kernel: str) -> Callable[[Any], Any]:
