@@ -63,6 +63,19 @@ def test_labels_that_look_random_get_the_efficient_estimator():
     assert width < np.ptp(alone) < np.ptp(other["pass_rate_interval"])
 
 
+def test_a_random_sample_is_never_assumed_in_silence():
+    # 17 good items and 9 bad, picked as such, look just like a random sample.
+    picked = table_of({(1, 1): 14, (0, 1): 3, (1, 0): 3, (0, 0): 6, (1, None): 140, (0, None): 60})
+    alone = report.judge(picked)
+    assert "assumes that the labelled items are a random sample" in alone.verdict
+    assert "--chosen-by truth" in alone.verdict
+    for chosen_by in ("random", "truth", "verdict"):
+        assert "assumes" not in report.judge(picked, chosen_by=chosen_by).verdict
+    assert "assumes" not in report.judge(TABLE).verdict
+    both = pd.concat([picked.assign(system="a"), TABLE.assign(system="b")], ignore_index=True)
+    assert "labelled items of “a” are a random sample" in report.judge(both).verdict
+
+
 def test_random_labels_need_nothing_of_a_judge_that_passes_everything():
     found = report.judge(table_of(RANDOM).assign(verdict=1)).results
     assert found["pass_rate_interval"] == approx(proportion_confint(74, 100, method="wilson"))

@@ -59,8 +59,8 @@ def describe(data: Observations, table: JudgeTable, found: JudgeFigures, *, told
         scope=count(len(judged.verdict), "verdict")
         + (f" on {len(found.systems)} systems" if found.systems else "")
         + f"{in_clusters(clusters)}, {judged.known.sum():,} with a known truth",
-        verdict=verdict(found),
-        findings=_findings(found, list(designs), told),
+        verdict=verdict(found, told=told),
+        findings=_findings(found, list(designs)),
         tables=[_systems_table(found), _figures_table(found), _counts_table(judged, counts)],
         charts=_charts(found),
         checks=_checks(pooled, counts),
@@ -84,16 +84,11 @@ def describe(data: Observations, table: JudgeTable, found: JudgeFigures, *, told
     )
 
 
-def _findings(found: JudgeFigures, designs: list[Design], told: bool) -> list[str]:
+def _findings(found: JudgeFigures, designs: list[Design]) -> list[str]:
     findings, both = [], found.pooled.true.if_chosen_by
     if "truth" in designs:
         unlabelled = count((~found.pooled.judged.known).sum(), "item")
         findings.append(f"The pass rates describe the {unlabelled} with no truth.")
-    if "random" in designs and "either" not in designs and not told:
-        findings.append(
-            "The labelled items look like a random sample, and were taken for one. If you picked "
-            "so many good and so many bad, use --chosen-by truth."
-        )
     if "either" in designs:
         findings.append(
             "Some labelled items may not be a random sample, so their interval holds however they "

@@ -15,17 +15,19 @@ _HOW_CHOSEN = (
 )
 
 
-def verdict(found: JudgeFigures) -> str:
+def verdict(found: JudgeFigures, *, told: bool) -> str:
+    """``told`` says whether the user said how the labelled items were chosen."""
     if found.pooled.true.design == "none":
         return (
             f"The judge passes {PERCENT(found.pooled.raw)} of the work, but nothing here shows "
             "whether it is right. Check some of the items yourself, and add a truth column."
         )
+    assumed = [] if told else _on_sampling(found)
     if found.systems:
-        return " ".join([*_on_systems(found), *_on_skill(found, "The judge")])
+        return " ".join([*_on_systems(found), *assumed, *_on_skill(found, "The judge")])
     rates = found.pooled
     sentences = [] if found.bar is None else [_on_bar(rates, found.bar)]
-    sentences += [_on_rate(rates), *_on_skill(found, "It")]
+    sentences += [_on_rate(rates), *_on_skill(found, "It"), *assumed]
     if rates.widened:
         sentences.append(
             f"With the {count(rates.n_missing, 'item')} that had no verdict, the rate could be "
@@ -70,6 +72,22 @@ def _on_rate(rates: Rates) -> str:
     if rates.n_missing and rates.overall.estimate == true.estimate:
         subject, shown = "Among the items with a verdict, the true pass rate", true
     return f"{subject} is {PERCENT(shown)}, and the judge reports {PERCENT(raw.point)}."
+
+
+def _on_sampling(found: JudgeFigures) -> list[str]:
+    """A few labels that were picked by truth can look random, and then the rate is biased."""
+    each = found.systems or {"": found.pooled}
+    random = [name for name, rates in each.items() if rates.true.design == "random"]
+    if not random:
+        return []
+    whose = ""
+    if len(random) < len(each):
+        names = short_names(each)
+        whose = f" of {listed([quoted(names[name]) for name in random], 3)}"
+    return [
+        f"The true pass rate assumes that the labelled items{whose} are a random sample. If you "
+        "picked them for being good or bad, it may be far out: use --chosen-by truth."
+    ]
 
 
 def _on_skill(found: JudgeFigures, subject: str) -> list[str]:
