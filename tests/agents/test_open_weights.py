@@ -220,7 +220,7 @@ def test_real_replies_match_those_of_transformers_own_generate(name):
 @pytest.mark.slow
 def test_an_int8_layer_keeps_small_inputs_beside_a_huge_one():
     torch = pytest.importorskip("torch")
-    from labkit.agents._backends.local.int8 import quantise
+    from labkit.agents._backends.local import int8
 
     torch.manual_seed(0)
     model = torch.nn.Sequential(torch.nn.Linear(384, 64))
@@ -230,8 +230,11 @@ def test_an_int8_layer_keeps_small_inputs_beside_a_huge_one():
     with torch.inference_mode():
         model[0].weight[:, 7] = 0
         exact = model(inputs)
-        quantise(model)
-        assert (model(inputs) - exact).norm() < 0.2 * exact.norm()
+        int8.quantise(model)
+        # A weight's rounding error, times 300, is about 0.11 of an output with 8 bits and 0.22
+        # with 7. The inputs' rounding adds 0.07, in quadrature. Unturned, that alone is over 0.6.
+        limit = 0.3 if int8._kernel() == "fbgemm" else 0.2
+        assert (model(inputs) - exact).norm() < limit * exact.norm()
         assert torch.allclose(model(inputs[:, :1]), model(inputs)[:, :1], atol=0.01)
 
 
