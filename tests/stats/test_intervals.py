@@ -199,3 +199,9 @@ def test_a_bootstrap_of_too_few_units_has_an_estimate_and_no_interval(n, cluster
     assert result.estimate == (n - 1) / 2
     with pytest.raises(UndefinedError, match=reason):
         _ = result.interval
+
+
+def test_the_standard_error_of_many_scores_counts_every_one():
+    # The whole numbers below n have a sample variance of n(n + 1)/12.
+    n = 100_001
+    assert stats.mean(np.arange(n)).se == pytest.approx(((n + 1) / 12) ** 0.5, rel=1e-12)

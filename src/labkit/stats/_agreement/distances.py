@@ -58,7 +58,7 @@ def ordinal(codes: Codes, sizes: Codes) -> tuple[Floats, Codes]:
     counts = np.einsum("uc->c", tally)
     # Twice a mid-rank is a whole number, which spares turning the tally into floats.
     doubled = 2 * counts.cumsum() - counts
-    total, squares = (np.einsum("uc,c->u", tally, power) for power in (doubled, doubled**2))
+    total, squares = tally @ doubled, tally @ doubled**2
     return (sizes * squares - total**2) / 2, counts
 
 

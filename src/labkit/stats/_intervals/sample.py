@@ -16,6 +16,7 @@ from labkit.stats._intervals import score, student
 FEWEST_CLUSTERS = 5
 # One dominant cluster leaves few in effect, however many small ones go with it.
 FEWEST_EFFECTIVE = 3
+_BLOCK = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +45,10 @@ class Sample:
         n, estimate = len(values), float(values.mean())
         ends = np.array([values.min(), values.max()])
         size = float(np.abs(ends).max()) if size is None else size
-        deviations = values - estimate
-        squares = (
-            float(np.einsum("i,i", deviations, deviations)) if ranges.varies(ends, size) else 0
-        )
+        # Blocks stay in the processor's cache, where a copy of a million scores would not.
+        deviations = (values[start : start + _BLOCK] - estimate for start in range(0, n, _BLOCK))
+        varies = ranges.varies(ends, size)
+        squares = sum(float(np.einsum("i,i", block, block)) for block in deviations if varies)
         if codes is None:
             return Sample(values, None, estimate, squares / max(n * (n - 1), 1), n - 1, squares)
         counts = np.bincount(codes)
