@@ -21,7 +21,7 @@ class Toy:
     revision, width, context = "toy", 40, 200
 
     def __init__(self, name, **options):
-        self.versions, self.ends = {}, {0}
+        self.provenance, self.ends = {}, {0}
         self.numerals = {ord(c): c for c in " -0123456789"}
         self.table = {
             "": {"h": 1},
@@ -233,7 +233,7 @@ def test_an_int8_layer_keeps_small_inputs_beside_a_huge_one():
         int8.quantise(model)
         # A weight's rounding error, times 300, is about 0.11 of an output with 8 bits and 0.22
         # with 7. The inputs' rounding adds 0.07, in quadrature. Unturned, that alone is over 0.6.
-        limit = 0.3 if int8._kernel() == "fbgemm" else 0.2
+        limit = {7: 0.3, 8: 0.2}[int8.weight_bits()]
         assert (model(inputs) - exact).norm() < limit * exact.norm()
         assert torch.allclose(model(inputs[:, :1]), model(inputs)[:, :1], atol=0.01)
 

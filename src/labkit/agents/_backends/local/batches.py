@@ -74,7 +74,7 @@ def _run_batch(network: Network, batch: _Prompts, settings: Mapping[str, Any]) -
             "temperature": request.temperature,
             "max_tokens": request.max_tokens,
             **settings,
-            **network.versions,
+            **network.provenance,
         }
         if request.system and not network.has_system_turn:
             applied["system"] = "folded into the prompt"

@@ -29,6 +29,11 @@ def quantise(model: Any) -> None:
     model.float()
 
 
+def weight_bits() -> int:
+    """Give the bits that a weight keeps on this processor, its sign included."""
+    return _LARGEST_WEIGHT[_kernel()].bit_length() + 1
+
+
 def _kernel() -> str:
     """Name the quickest way to multiply integers here. torch's own is very slow without VNNI."""
     if torch.cpu._is_vnni_supported():

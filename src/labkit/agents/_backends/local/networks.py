@@ -49,16 +49,20 @@ class Network:
             self.model = loader.from_pretrained(name, dtype=stored)
         except (OSError, ValueError) as error:
             raise LabkitError(f"Cannot load the model {name!r}: {error}") from error
+        self.provenance: dict[str, str | int] = {
+            "torch": str(torch.__version__),
+            "transformers": transformers.__version__,
+        }
         if dtype == "int8":
             from labkit.agents._backends.local import int8
 
             int8.quantise(self.model)
+            self.provenance["weight_bits"] = int8.weight_bits()
         try:
             self.model.to(device).eval()
         except (RuntimeError, AssertionError) as error:
             raise LabkitError(f"Cannot use the device {device!r}: {error}") from error
         self.revision: str = _commit(name)
-        self.versions = {"torch": str(torch.__version__), "transformers": transformers.__version__}
         ends = self.model.generation_config.eos_token_id
         self.ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         self.width: int = config.get_text_config().hidden_size
