@@ -304,6 +304,46 @@ def test_an_interruption_keeps_the_calls_in_flight(ask, server, ctrl_c, monkeypa
     assert len(ask(5)) == len(server.bodies) == 5
 
 
+@pytest.mark.parametrize("fault", ["parser raises", "parser gives NaN", "progress raises"])
+@pytest.mark.parametrize("concurrency", [1, 3])
+def test_a_fault_in_the_study_loses_no_call_and_sends_no_more(
+    hosted, server, study_of, tmp_path, fault, concurrency
+):
+    def record(parse=lambda request, text: text[:9], progress=None):
+        def ask_all(run, questions):
+            ids = [agents.CallId(run.study, "x", q.id, "a") for q in questions]
+            run.ask([agents.Request(call, "asked-model", call.item) for call in ids], parse)
+
+        backend = hosted(max_calls=50, concurrency=concurrency)
+        return agents.record(
+            study_of(ask_all),
+            agents.battery(5),
+            backend,
+            tmp_path / "run.jsonl",
+            models={"main": "asked-model"},
+            progress=progress,
+        )
+
+    all_sent = threading.Barrier(concurrency)
+
+    def answer(n):
+        if n <= concurrency:
+            all_sent.wait(60)
+        return server.message()
+
+    server.answer = answer
+    broken = {
+        "parser raises": {"parse": lambda request, text: int(text)},
+        "parser gives NaN": {"parse": lambda request, text: float("nan")},
+        "progress raises": {"progress": lambda done: int("many")},
+    }
+    with pytest.raises(ValueError):
+        record(**broken[fault])
+    assert len(server.bodies) == concurrency
+    assert record().calls.parsed.tolist() == ["Answer: 1"] * 5
+    assert len(server.bodies) == 5
+
+
 def test_a_second_interruption_is_not_put_off(ctrl_c):
     reached = []
     with pytest.raises(KeyboardInterrupt), deferred_interruption() as interrupted:

@@ -4,21 +4,24 @@ import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
+from itertools import chain
 from typing import Any
 
-from labkit.agents._calls import Backend, CallId, Reply, Request
+from labkit.agents._calls import Backend, CallId, Finished, Reply, Request
 from labkit.agents._journal.events import (
     Event,
     call_event,
     index_calls,
     index_spares,
+    line_of,
     now,
     reply_of,
 )
 from labkit.agents._protocols.tools import Tool
 from labkit.agents._tasks.items import Question
 from labkit.errors import LabkitError
+
+_Parse = Callable[[Request, str], Any]
 
 
 def _answers(event: Event, request: Request) -> bool:
@@ -66,9 +69,7 @@ class Run:
         self._spares = index_spares(earlier)
         self._notes = {_note_key(e): e for e in earlier if e["event"] in ("tool", "spawn")}
 
-    def ask(
-        self, requests: Sequence[Request], parse: Callable[[Request, str], Any] | None = None
-    ) -> list[Reply]:
+    def ask(self, requests: Sequence[Request], parse: _Parse | None = None) -> list[Reply]:
         """Return a reply to each request, in order, making only the calls not yet made.
 
         Pass all the requests that do not depend on each other at once, so that they are batched.
@@ -86,28 +87,39 @@ class Run:
             spare = self._spares.get(request.id)
             if spare and request.id not in self._calls and _answers(spare, request):
                 sees = [list(earlier) for earlier in request.sees]
-                self._calls[request.id] = spare | {"event": "call", "sees": sees}
-                self._log(self._calls[request.id])
+                self._keep(request, spare | {"event": "call", "sees": sees}, parse)
         if new := [request for request in requests if request.id not in self._calls]:
             try:
                 with closing(self._backend.complete(new)) as finished:
-                    for request, reply in finished:
-                        self._keep(request, reply, parse)
+                    self._keep_all(finished, parse)
             except LabkitError as error:
                 self._log({"event": "stop", "date": now(), "reason": str(error)})
                 raise
         return [reply_of(self._calls[request.id]) for request in requests]
 
-    def _keep(
-        self, request: Request, reply: Reply, parse: Callable[[Request, str], Any] | None
-    ) -> None:
-        if parse and reply.status == "ok" and reply.parsed is None:
-            parsed = parse(request, reply.text)
-            reply = replace(reply, parsed=parsed, status="unparseable" if parsed is None else "ok")
+    def _keep_all(self, finished: Finished, parse: _Parse | None) -> None:
+        """Journal each reply. If that fails, as a study's parser may, save what was paid for."""
+        for request, reply in finished:
+            try:
+                self._keep(request, call_event(request, reply, self._backend.name), parse)
+            except Exception as error:
+                if request.id not in self._calls:
+                    self._keep_unread(request, reply)
+                # A backend with calls in flight yields them before it raises the error again.
+                for late in chain([finished.throw(error)], finished):
+                    self._keep_unread(*late)
+                raise
+
+    def _keep(self, request: Request, event: Event, parse: _Parse | None) -> None:
+        if parse and event["status"] == "ok" and event["parsed"] is None:
+            parsed = parse(request, event["text"])
+            event = event | {"parsed": parsed, "status": "unparseable" if parsed is None else "ok"}
         # Through JSON, so that a study gets the same values live as on replay.
-        event = json.loads(json.dumps(call_event(request, reply, self._backend.name)))
-        self._calls[request.id] = event
-        self._log(event)
+        self._calls[request.id] = json.loads(line_of(event))
+        self._log(self._calls[request.id])
+
+    def _keep_unread(self, request: Request, reply: Reply) -> None:
+        self._log(call_event(request, reply, self._backend.name) | {"event": "spare"})
 
     def use(self, tool: Tool, text: str, question: Question, *, by: CallId) -> str:
         """Run a tool for the call that asked for it. Return its output, or its complaint."""

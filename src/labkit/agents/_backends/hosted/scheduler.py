@@ -93,8 +93,9 @@ class Hosted(ABC):
     def complete(self, requests: Sequence[Request]) -> Finished:
         """Yield each request with its reply as it arrives.
 
-        After an error, an interruption or a cap, nothing new is sent. The calls in flight have
-        been paid for, so they are yielded before the error is raised, unless Ctrl-C comes twice.
+        After an error, even one that the caller throws in, an interruption or a cap, nothing new is
+        sent. The calls in flight have been paid for, so they are yielded before the error is
+        raised, unless Ctrl-C comes twice.
         """
         queue = deque(requests)
         flying: dict[Future[Reply], Request] = {}
@@ -113,9 +114,12 @@ class Hosted(ABC):
                         request = flying.pop(future)
                         if failure := future.exception():
                             error = error or failure
-                        else:
+                            continue
+                        try:
                             yield request, future.result()
-                            error = error or self._out_of_room(future.result())
+                        except Exception as thrown:
+                            error = error or thrown
+                        error = error or self._out_of_room(future.result())
         finally:
             halt.set()
             pool.shutdown(wait=False, cancel_futures=True)
