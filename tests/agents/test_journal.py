@@ -198,3 +198,31 @@ def test_ids_must_be_unique_and_seen_calls_must_exist(scripted):
 
 def test_the_estimate_counts_calls_without_a_model(study):
     assert agents.estimate(study, ITEMS).calls == 14
+
+
+def test_a_backend_that_catches_its_own_errors_never_sees_a_parsers(study_of, tmp_path):
+    asked = []
+
+    class Forgiving:
+        name = "forgiving"
+
+        def complete(self, requests):
+            for request in requests:
+                try:
+                    asked.append(request.id.item)
+                    yield request, agents.Reply("seven")
+                except Exception:
+                    yield request, agents.Reply("", "empty")
+
+    def record(parse):
+        def ask_all(run, questions):
+            ids = [CallId(run.study, "x", question.id, "a") for question in questions]
+            run.ask([Request(call, "tiny", call.item) for call in ids], parse)
+
+        return agents.record(study_of(ask_all), ITEMS, Forgiving(), tmp_path / "run.jsonl")
+
+    with pytest.raises(ValueError, match="seven"):
+        record(lambda request, text: int(text))
+    assert asked == [ITEMS[0].id]
+    assert record(lambda request, text: text).calls.parsed.tolist() == ["seven", "seven"]
+    assert asked == [item.id for item in ITEMS]

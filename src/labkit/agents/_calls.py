@@ -113,6 +113,13 @@ class Reply:
 Finished = Generator[tuple[Request, Reply], None, None]
 
 
+class Halt(BaseException):
+    """Thrown into ``complete`` to say: send no more, and yield any calls that are in flight.
+
+    It is no ``Exception``, so that a backend cannot take it for a failed call of its own.
+    """
+
+
 class Backend(Protocol):
     """Anything that answers requests.
 

@@ -3,11 +3,11 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain
 from typing import Any
 
-from labkit.agents._calls import Backend, CallId, Finished, Reply, Request
+from labkit.agents._calls import Backend, CallId, Finished, Halt, Reply, Request
 from labkit.agents._journal.events import (
     Event,
     call_event,
@@ -102,12 +102,12 @@ class Run:
         for request, reply in finished:
             try:
                 self._keep(request, call_event(request, reply, self._backend.name), parse)
-            except Exception as error:
+            except Exception:
                 if request.id not in self._calls:
                     self._keep_unread(request, reply)
-                # A backend with calls in flight yields them before it raises the error again.
-                for late in chain([finished.throw(error)], finished):
-                    self._keep_unread(*late)
+                with suppress(Halt):
+                    for late in chain([finished.throw(Halt())], finished):
+                        self._keep_unread(*late)
                 raise
 
     def _keep(self, request: Request, event: Event, parse: _Parse | None) -> None:

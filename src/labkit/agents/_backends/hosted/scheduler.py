@@ -18,7 +18,7 @@ from labkit.agents._backends.flags import Flag
 from labkit.agents._backends.hosted.budget import Budget
 from labkit.agents._backends.hosted.interruption import deferred_interruption
 from labkit.agents._backends.truncation import RECENT, check_room
-from labkit.agents._calls import Finished, Reply, Request
+from labkit.agents._calls import Finished, Halt, Reply, Request
 from labkit.errors import LabkitError
 
 REPLY_TOKENS = 16_000
@@ -93,9 +93,9 @@ class Hosted(ABC):
     def complete(self, requests: Sequence[Request]) -> Finished:
         """Yield each request with its reply as it arrives.
 
-        After an error, even one that the caller throws in, an interruption or a cap, nothing new is
-        sent. The calls in flight have been paid for, so they are yielded before the error is
-        raised, unless Ctrl-C comes twice.
+        After an error, a ``Halt``, an interruption or a cap, nothing new is sent. The calls in
+        flight have been paid for, so they are yielded before the error is raised, unless Ctrl-C
+        comes twice.
         """
         queue = deque(requests)
         flying: dict[Future[Reply], Request] = {}
@@ -117,7 +117,7 @@ class Hosted(ABC):
                             continue
                         try:
                             yield request, future.result()
-                        except Exception as thrown:
+                        except Halt as thrown:
                             error = error or thrown
                         error = error or self._out_of_room(future.result())
         finally:
