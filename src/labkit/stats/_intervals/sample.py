@@ -45,10 +45,11 @@ class Sample:
         n, estimate = len(values), float(values.mean())
         ends = np.array([values.min(), values.max()])
         size = float(np.abs(ends).max()) if size is None else size
-        # Blocks stay in the processor's cache, where a copy of a million scores would not.
-        deviations = (values[start : start + _BLOCK] - estimate for start in range(0, n, _BLOCK))
-        varies = ranges.varies(ends, size)
-        squares = sum(float(np.einsum("i,i", block, block)) for block in deviations if varies)
+        squares = 0.0
+        if ranges.varies(ends, size):
+            # Blocks stay in the processor's cache, where a copy of a million scores would not.
+            blocks = (values[start : start + _BLOCK] - estimate for start in range(0, n, _BLOCK))
+            squares = sum(float(np.einsum("i,i", block, block)) for block in blocks)
         if codes is None:
             return Sample(values, None, estimate, squares / max(n * (n - 1), 1), n - 1, squares)
         counts = np.bincount(codes)
