@@ -199,12 +199,30 @@ def test_a_grade_that_was_changed_on_the_platform_is_not_overwritten(canvas):
 
     canvas("1-9-tiny", {101: 4, 102: 4, 103: 1, 104: 4})
     fresh = CANVAS.replace("ada,A,7,", "ada,A,7,16.20").replace("sam2,B,7,", "sam2,B,7,18.00")
-    Path("fresh.csv").write_text(fresh)
+    Path("fresh.csv").write_text(fresh.replace("sam1,A,7,4", "sam1,A,7,18.00"))
     summary = grading.gradebook("course", platform="canvas", roster="fresh.csv")
     imported = canvas_imports("course/gradebook-canvas.csv")[0]
     assert imported == {(102, 31): 18, (103, 31): 12, (104, 31): 18}
     assert "changed on the platform, to 16.20" in left_out(summary)["101"]
     assert "old export" not in [notice.code for notice in summary.notices]
+
+
+def test_an_export_from_before_the_upload_is_called_old_though_it_has_a_grade(canvas):
+    canvas("1-9-tiny", {102: 4})
+    first, again = (grading.gradebook("course", platform="canvas") for _ in range(2))
+    assert "old export" not in [notice.code for notice in first.notices]
+    assert "old export" in [notice.code for notice in again.notices]
+
+
+def test_a_grade_that_was_put_back_on_the_platform_is_not_overwritten(canvas):
+    canvas("1-9-tiny", {101: 4, 102: 4})
+    grading.gradebook("course", platform="canvas")
+    Path("uploaded.csv").write_text(CANVAS.replace("sam1,A,7,4", "sam1,A,7,18.00"))
+    grading.gradebook("course", platform="canvas", roster="uploaded.csv")
+    Path("put-back.csv").write_text(CANVAS)
+    summary = grading.gradebook("course", platform="canvas", roster="put-back.csv")
+    assert "changed on the platform, to 4," in left_out(summary)["102"]
+    assert canvas_imports("course/gradebook-canvas.csv")[0] == {(101, 31): 18}
 
 
 def test_a_namesakes_mark_does_not_go_to_the_listed_student(hand_in):

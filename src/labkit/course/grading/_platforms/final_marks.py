@@ -93,9 +93,11 @@ class FinalMarks:
                     f"Their mark here is {number(mark)}.",
                 )
                 continue
-            self.unchecked |= bool(sent) and now is None
-            # A grade that was there before the first upload is not an adjustment either.
-            sent[:] = sorted({*sent, mark, mark if now is None else now})
+            self.unchecked |= bool(sent) and now != sent[-1]
+            # Until it is adjusted, the platform has the export's grade or a mark written since.
+            if now is not None:
+                sent[:] = sent[sent.index(now) :] if now in sent else [now]
+            sent[:] = [*(grade for grade in sent if grade != mark), mark]
 
     def remember(self) -> None:
         """Keep the marks that have been written for upload."""
