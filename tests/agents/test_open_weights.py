@@ -91,6 +91,48 @@ def test_blanks_are_filled(toy, form, text, status):
     assert (reply.input_tokens, reply.output_tokens) == (len("prompt"), len(text))
 
 
+class Scripted(Toy):
+    """Says its prompt after "Answer:", with an operator and its space as one token."""
+
+    has_system_turn = True
+
+    def encode(self, text):
+        return [1 if piece == " +" else ord(piece) for piece in re.findall(r" \+|.|\n", text)]
+
+    def decode(self, tokens):
+        return super().decode(tokens).replace("\1", " +")
+
+    def prompt(self, system, text):
+        self.script = self.encode(f"Answer: {text}\nConfidence: 70%")
+        return [1]
+
+    def start_batch(self):
+        def step(texts):
+            ((_, reply),) = texts
+            logits = np.full((1, 128), -50, dtype=np.float32)
+            logits[0, self.script[len(reply)] if len(reply) < len(self.script) else 0] = 0
+            return logits
+
+        return step
+
+
+@pytest.mark.parametrize(
+    ("said", "answer"), [("92", "92"), ("83 + 9 = 92", "92"), ("3/4", "0.75"), ("83 + 9", None)]
+)
+def test_a_vote_is_not_cut_off_at_the_first_number_of_a_calculation(monkeypatch, said, answer):
+    monkeypatch.setattr("labkit.agents._backends.local.networks.Network", Scripted)
+    question = agents.Item("q", said, "92", "number").blind()
+    run = agents.Run("s", agents.OpenWeights())
+    (vote,) = agents.blind_vote(run, [question], [agents.Agent("a", "toy")], arm="x")["q"]
+    assert (vote.answer, vote.confidence) == (answer, answer and 0.7)
+
+
+@pytest.mark.parametrize("form", ["Answer: {#} + {#} = {#}", "Answer: {#} + 9 = {#}"])
+def test_a_form_that_sets_out_a_calculation_keeps_its_own_operators(monkeypatch, form):
+    monkeypatch.setattr("labkit.agents._backends.local.networks.Network", Scripted)
+    assert ask(samples(prompt="83 + 9 = 92 + 1", form=form))[0].text == "Answer: 83 + 9 = 92"
+
+
 @pytest.mark.parametrize(("temperature", "share"), [(0, 1), (0.5, 0.9), (1, 0.75)])
 def test_choices_follow_the_model_and_keep_its_log_probabilities(toy, temperature, share):
     replies = ask(samples(1000, form="?{Yes|No}", temperature=temperature))

@@ -32,8 +32,7 @@ class Agent:
     gives_reason : bool
         Whether the agent writes one sentence of reasoning, which is shown with its answer.
     form : str
-        Replaces the template of its replies: see :class:`Request`. The usual one ends a numeric
-        answer at its first number, which misreads a model that carries its working on there.
+        Replaces the template of its replies: see :class:`Request`.
     """
 
     name: str

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +14,7 @@ from labkit.agents._templates import BLANK
 from labkit.errors import LabkitError
 
 _NUMBER_SO_FAR = re.compile(r" ?-?(?:[0-9][0-9,]*(?:\.[0-9]*)?)?")
+_OPERATOR = re.compile(r" ?[-+*/x×÷^=]\(?")
 
 _T = TypeVar("_T")
 # Yields the reply's tokens so far, and is sent the logits of the next token.
@@ -34,11 +35,13 @@ def write(network: Network, request: Request, rng: np.random.Generator) -> Writi
         raise LabkitError("max_tokens must be at least 1, and temperature cannot be negative.")
     writer = _ReplyWriter(network, request, rng)
     *parts, closing = BLANK.split(request.form or "{}")
-    for fixed, space, blank in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+    blanks = zip(parts[::3], parts[1::3], parts[2::3], [*parts[3::3], f"{closing}\n"], strict=True)
+    for fixed, space, blank, following in blanks:
+        alone = (not writer.text or "\n" in fixed) and following.startswith("\n")
         writer.tokens += network.encode(fixed)
         writer.text += fixed + space
         if blank == "#":
-            yield from writer.number(space)
+            yield from writer.number(space, alone)
         elif blank:
             yield from writer.choice(space, blank.split("|"))
         else:
@@ -91,9 +94,9 @@ class _ReplyWriter:
         self.tokens += spelt[chosen]
         self.text += options[chosen]
 
-    def line(self, space: str) -> Writing[None]:
+    def line(self, space: str, begun: Sequence[int] = ()) -> Writing[None]:
         """Write to the end of the line or, with no template, to the end of the reply."""
-        written: list[int] = []
+        written = list(begun)
         while self.spend_token():
             token = self.sample((yield self.tokens + written))
             piece = self.network.decode([token])
@@ -104,8 +107,12 @@ class _ReplyWriter:
         self.tokens += written
         self.text += self.network.decode(written).removeprefix(space)
 
-    def number(self, space: str) -> Writing[None]:
-        """Allow only the start of a number; from the first digit on, stop when the model does."""
+    def number(self, space: str, alone: bool) -> Writing[None]:
+        """Allow only the start of a number; from the first digit on, stop when the model does.
+
+        A blank that is ``alone`` on its line, and ends it, has room for a calculation. If the
+        model begins one, it finishes the line, or the 83 of "83 + 9 = 92" would be its answer.
+        """
         written: list[int] = []
         so_far = ""
         while self.spend_token():
@@ -113,6 +120,9 @@ class _ReplyWriter:
             if so_far.strip(" -"):
                 token = self.sample(logits)
                 piece = self.network.decode([*written, token])
+                if alone and _OPERATOR.fullmatch(piece, len(so_far)):
+                    yield from self.line(space, [*written, token])
+                    return
                 if piece == so_far or not _NUMBER_SO_FAR.fullmatch(piece):
                     break
             else:
