@@ -95,8 +95,10 @@ class _Column:
         return Text.of(codes, texts)
 
     def _pack(self) -> None:
-        texts = list(self.known)
+        # The empty text keeps its first code, or one blank cell would make a column of ids repeat.
+        texts = list(self.known)[1:] if self.parts else list(self.known)
         self.known.clear()
+        self.known[""] = 0
         # Replacing each in turn never holds two copies of a column of transcripts.
         for place, text in enumerate(texts):
             texts[place] = tidy(text)
