@@ -1,13 +1,11 @@
 """The memory of the grading process, for a small class and for a large one."""
 
 import copy
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import nbformat
-from measure import in_megabytes
+from measure import script_peak
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from labkit.course import grading, read_lab
@@ -15,11 +13,10 @@ from labkit.course import grading, read_lab
 SMALL, LARGE, TARGET = 30, 300, 1.05
 
 _GRADE = """\
-import resource, sys
+import sys
 from labkit.course import grading
 summary = grading.grade("lab", sys.argv[1], sys.argv[2], jobs=2)
 assert set(summary.scores["lab"].values()) == {1}
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
 
 
@@ -51,10 +48,7 @@ def _peak(folder: Path, students: int) -> float:
         work = copy.deepcopy(blank)
         work.cells[-3].source, work.cells[-1].source = "two = 2", f"Reason {number}. " * 100
         nbformat.write(work, inbox / f"s{number}.ipynb")
-    # A process that is started from this one would begin with this one's peak.
-    fresh = "import subprocess, sys; subprocess.run(sys.argv[1:], check=True)"
-    command = [sys.executable, "-c", fresh, sys.executable, "-c", _GRADE, str(inbox), str(course)]
-    return in_megabytes(int(subprocess.check_output(command)))
+    return script_peak(_GRADE, inbox, course)
 
 
 def rows(folder: Path) -> Iterator[tuple[list[str], list[str]]]:

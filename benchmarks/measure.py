@@ -51,6 +51,15 @@ def in_own_process(prepare: Callable[[], Callable[[], Any]]) -> Run:
     return run
 
 
+def script_peak(script: str, *arguments: object) -> float:
+    """Run a script, and return the peak size in megabytes of its process alone."""
+    script += "\nimport resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+    # A process begins with its parent's peak, so a small one has to stand between.
+    between = "import subprocess, sys; sys.exit(subprocess.run(sys.argv[1:]).returncode)"
+    command = [sys.executable, "-c", between, sys.executable, "-c", script, *map(str, arguments)]
+    return in_megabytes(int(subprocess.check_output(command)))
+
+
 def allocated(call: Callable[[], Any]) -> float:
     """Return the most megabytes that Python and NumPy hold at once for a call."""
     tracemalloc.start()

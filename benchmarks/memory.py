@@ -1,15 +1,12 @@
 """The memory that a whole report needs, on large simulated files."""
 
 import json
-import os
-import subprocess
-import sys
 import uuid
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import in_megabytes
+from measure import script_peak
 
 from labkit._tables import limits
 
@@ -130,8 +127,4 @@ getattr(report, sys.argv[1])(sys.argv[2]).to_html()
 
 def peak(kind: str, path: Path) -> float:
     """Return the peak size in megabytes of a process that writes a file's report within 2 GB."""
-    child = subprocess.Popen([sys.executable, "-c", _CHILD, kind, path])
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"The {kind} report failed on {path}.")
-    return in_megabytes(usage.ru_maxrss)
+    return script_peak(_CHILD, kind, path)
