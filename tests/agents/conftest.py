@@ -104,7 +104,7 @@ class Server(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.api, self.gap = "claude", 0
         self.answer = lambda n: self.message()
-        self.bodies, self.keys = [], []
+        self.bodies, self.keys, self.headers = [], [], []
         self.active = self.peak = 0
         self.lock, self.closing = threading.Lock(), threading.Event()
 
@@ -127,6 +127,7 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         with server.lock:
             server.bodies.append(body)
+            server.headers.append(str(self.headers))
             server.keys.append(
                 self.headers["x-api-key"] or self.headers["authorization"].split()[-1]
             )

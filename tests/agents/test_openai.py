@@ -30,6 +30,52 @@ def test_a_server_of_ones_own_needs_no_key(backend, server):
     assert "your key" not in backend.terms
 
 
+@pytest.fixture
+def account(server, monkeypatch):
+    """Every variable by which the SDK names an account, each with a made-up value."""
+    server.api = "openai"
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", f"private-{name}")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gate: private-gate\nauthorization: private-too")
+    monkeypatch.setenv("THEIR_KEY", "theirs")
+
+
+@pytest.mark.parametrize("default", ["", "http://127.0.0.1:1/v1"])
+@pytest.mark.parametrize(
+    ("given", "sent"),
+    [({}, "none"), ({"api_key": "mine"}, "mine"), ({"key_variable": "THEIR_KEY"}, "theirs")],
+)
+def test_one_servers_key_is_not_sent_to_another(account, server, monkeypatch, default, given, sent):
+    monkeypatch.setenv("OPENAI_BASE_URL", default)
+    backend = agents.OpenAI(base_url=server.url, max_calls=1, **given)
+    ask(backend)
+    assert server.keys == [sent]
+    assert "private" not in server.headers[0]
+    assert ("your key" in backend.terms) == bool(given)
+
+
+def test_the_default_server_gets_its_key_even_when_named(account, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.delenv("OPENAI_CUSTOM_HEADERS")
+    ask(agents.OpenAI(base_url=f"{server.url}/", max_calls=1))
+    assert server.keys == ["private-API_KEY"]
+    assert "private-PROJECT_ID" in server.headers[0]
+
+
+def test_the_command_says_how_to_give_another_servers_key(account, server, tmp_path, capsys):
+    server.answer = lambda n: (
+        server.message() if server.keys[-1] == "theirs" else server.error(401, "no_key")
+    )
+    command = f"record debate --backend openai --base-url {server.url} --model main=a --yes"
+    command += " --model other=b --pilot --n-items 1 --max-calls 200 --output"
+    command = [*command.split(), str(tmp_path / "run.jsonl")]
+    assert main(command) != 0
+    assert "name that with --key-variable" in capsys.readouterr().err
+    assert main([*command, "--key-variable", "UNSET_KEY"]) != 0
+    assert "Set UNSET_KEY" in capsys.readouterr().err
+    assert main([*command, "--key-variable", "THEIR_KEY"]) == 0
+
+
 YES = {"Yes": math.log(0.5), " yes": math.log(0.1), "No": math.log(0.3), "Maybe": math.log(0.01)}
 
 

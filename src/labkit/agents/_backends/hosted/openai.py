@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from labkit._core.retries import Failure
+from labkit.agents._backends.flags import Flag
 from labkit.agents._backends.hosted.failures import failure_of, lost
 from labkit.agents._backends.hosted.logprobs import Token, choice_logprobs
 from labkit.agents._backends.hosted.scheduler import (
@@ -12,7 +13,9 @@ from labkit.agents._backends.hosted.scheduler import (
     REPLY_TOKENS,
     Hosted,
     find_key,
+    host_of,
     import_sdk,
+    key_advice,
 )
 from labkit.agents._calls import Reply, Request
 from labkit.agents._templates import choice_blanks
@@ -20,6 +23,7 @@ from labkit.agents._templates import choice_blanks
 # Every other way of stopping leaves the reply unfinished.
 _STATUS = {"stop": "ok", "eos": "ok", "content_filter": "refusal"}
 _OPTIONAL = ("temperature", "logprobs", "stream_options")
+_OPENAI = "https://api.openai.com/v1"
 
 
 class OpenAI(Hosted):
@@ -41,7 +45,10 @@ class OpenAI(Hosted):
         The server, such as ``http://localhost:11434/v1``. By default, the variable
         ``OPENAI_BASE_URL``, or else OpenAI's.
     api_key : str, optional
-        By default, the variable ``OPENAI_API_KEY``. A server of your own may need none.
+        The server's key. A server of your own may need none. ``OPENAI_API_KEY`` is used only for
+        the default server, so that one company's key is never sent to another.
+    key_variable : str, optional
+        The variable that holds the key, if ``api_key`` is not given.
     timeout : float
         The longest silence to wait through, in seconds. Some servers are silent while a model
         loads or thinks.
@@ -53,6 +60,10 @@ class OpenAI(Hosted):
     """
 
     name = "openai"
+    flags = (
+        *Hosted.flags,
+        Flag("key_variable", "the variable that holds that server's key", str, "NAME"),
+    )
 
     def __init__(
         self,
@@ -61,16 +72,20 @@ class OpenAI(Hosted):
         max_tokens: int | None = None,
         base_url: str | None = None,
         api_key: str | None = None,
+        key_variable: str | None = None,
         concurrency: int = 4,
         reply_tokens: int = REPLY_TOKENS,
         timeout: float = 600,
         attempts: int = ATTEMPTS,
     ) -> None:
-        elsewhere = base_url or os.environ.get("OPENAI_BASE_URL")
-        base_url = elsewhere or "https://api.openai.com/v1"
+        default = os.environ.get("OPENAI_BASE_URL") or _OPENAI
+        base_url = base_url or default
+        is_default = host_of(base_url) == host_of(default)
+        needs_key = bool(key_variable) or host_of(base_url) == host_of(_OPENAI)
+        self._variable = key_variable or ("OPENAI_API_KEY" if is_default else None)
         super().__init__(
             base_url=base_url,
-            key=find_key(api_key, "OPENAI_API_KEY", required=not elsewhere),
+            key=find_key(api_key, self._variable, required=needs_key),
             max_calls=max_calls,
             max_tokens=max_tokens,
             concurrency=concurrency,
@@ -80,8 +95,13 @@ class OpenAI(Hosted):
         )
         self._sdk = import_sdk("openai", "openai")
         # The SDK insists on some key. Retries are left to the scheduler, which counts them.
+        key = self._key or "none"
         self._client = self._sdk.OpenAI(
-            api_key=self._key or "none", base_url=base_url, timeout=timeout, max_retries=0
+            api_key=key,
+            base_url=base_url,
+            timeout=timeout,
+            max_retries=0,
+            default_headers={} if is_default else _only_the_key(key, self._sdk.omit),
         )
         self._refused: dict[str, set[str]] = defaultdict(set)
 
@@ -100,7 +120,9 @@ class OpenAI(Hosted):
             if error.code in ("content_filter", "invalid_prompt"):
                 return Reply("", "refusal", settings={"stop_reason": error.code})
             failure = failure_of(error, self._sdk, request.model)
-            if error.code == "insufficient_quota":  # a 429 that no wait will mend
+            if error.status_code == 401:
+                failure = Failure(f"The server refused the key. {key_advice(self._variable)}")
+            elif error.code == "insufficient_quota":  # a 429 that no wait will mend
                 failure = Failure(failure.reason)
             elif error.status_code in (400, 403, 422) and (refused := _blamed(error, options)):
                 self._refused[request.model] |= refused
@@ -122,6 +144,14 @@ class OpenAI(Hosted):
         if choice_blanks(request.form) and "logprobs" not in refused:
             options |= {"logprobs": True, "top_logprobs": 20}
         return {name: value for name, value in options.items() if name not in refused}
+
+
+def _only_the_key(key: str, omit: Any) -> dict[str, Any]:
+    """Return headers that cancel those which the SDK takes from the default server's variables."""
+    lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    names = {"OpenAI-Organization", "OpenAI-Project", *(s.partition(":")[0].strip() for s in lines)}
+    omitted = {name: omit for name in names if name.lower() != "authorization"}
+    return omitted | {"Authorization": f"Bearer {key}"}
 
 
 def _blamed(error: Any, options: dict[str, Any]) -> set[str]:

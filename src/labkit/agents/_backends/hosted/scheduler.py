@@ -64,7 +64,7 @@ class Hosted(ABC):
         for name, value in (limits | others).items():
             if value is not None and not 0 < value < math.inf:
                 raise LabkitError(f"{name} must be a positive number, not {value}.")
-        self.host = _host(base_url)
+        self.host = host_of(base_url)
         self.reply_tokens = reply_tokens
         self._key, self._budget = key, Budget(max_calls, max_tokens)
         self._concurrency, self._attempts = concurrency, attempts
@@ -185,15 +185,22 @@ def import_sdk(package: str, extra: str) -> Any:
         ) from error
 
 
-def find_key(given: str | None, variable: str, *, required: bool = True) -> str:
+def find_key(given: str | None, variable: str | None, *, required: bool = True) -> str:
     """Return the key given, or else the one in a variable. No other place is searched."""
-    key = (given or os.environ.get(variable, "")).strip()
+    key = (given or (os.environ.get(variable, "") if variable else "")).strip()
     if (required and not key) or not (key.isascii() and key.isprintable()):
-        raise LabkitError(f"Set {variable} to the key that should pay for this run.")
+        raise LabkitError(key_advice(variable))
     return key
 
 
-def _host(url: str) -> str:
+def key_advice(variable: str | None) -> str:
+    """Say how to give a key."""
+    if variable:
+        return f"Set {variable} to the key that should pay for this run."
+    return "Put this server's key in a variable, and name that with --key-variable."
+
+
+def host_of(url: str) -> str:
     """Return a server's name and port, without any password or path, which may hold a secret."""
     try:
         parts = urlsplit(url)
