@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from measure import allocated, command_time, least_time
+from measure import command_time, least_time
 
 from labkit import logs
 from labkit.logs._harnesses.inspect_ai import zipfile
@@ -15,12 +15,19 @@ from labkit.logs._harnesses.inspect_ai import zipfile
 HERE = Path(__file__).parent
 # Inspect changes Python's zipfile when it is imported, so it has an environment of its own.
 PEER = Path(sys.prefix, "peers/inspect")
+OURS = """
+from labkit import logs
+read = lambda path: logs.read(path).score.tolist()
+"""
 QUICKEST_ROUTE = """
-import json, sys
 from inspect_ai.log import read_eval_log_sample_summaries as summaries
+read = lambda path: [float(s.scores["match"].value == "C") for s in summaries(path)]
+"""
+TIMED = """
+import json, sys
 from measure import allocated, least_time
-read = lambda: [float(s.scores["match"].value == "C") for s in summaries(sys.argv[1])]
-print(json.dumps([*least_time(read), allocated(read)]))
+call = lambda: read(sys.argv[1])
+print(json.dumps([*least_time(call), allocated(call)]))
 """
 
 
@@ -47,20 +54,25 @@ def write_log(path: Path, n: int, seed: int = 0) -> Path:
     return path
 
 
-def by_inspect(path: Path) -> tuple[list[float], float, float]:
+def inspects_python() -> Path:
     python = PEER / "bin/python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", PEER], check=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", "inspect-ai"], check=True)
-    return json.loads(subprocess.check_output([python, "-c", QUICKEST_ROUTE, path], cwd=HERE))
+    return python
+
+
+def timed(python: str | Path, reader: str, path: Path) -> tuple[list[float], float, float]:
+    """Return the scores, seconds and megabytes of a reader, in a new process."""
+    return json.loads(subprocess.check_output([python, "-c", reader + TIMED, path], cwd=HERE))
 
 
 def rows(folder: Path) -> Iterator[tuple[list[str], list[str]]]:
     yield ["Work", "labkit", "Beside", "Its figure", "Result", "Target"], []
     small, large = (write_log(folder / f"{n}.eval", n) for n in (5000, 50_000))
-    scores, seconds = least_time(lambda: logs.read(small).score.tolist())
-    theirs, their_seconds, their_memory = by_inspect(small)
-    ours = f"{seconds:.2g} s, {allocated(lambda: logs.read(small)):.0f} MB"
+    theirs, their_seconds, their_memory = timed(inspects_python(), QUICKEST_ROUTE, small)
+    scores, seconds, memory = timed(sys.executable, OURS, small)
+    ours = f"{seconds:.2g} s, {memory:.0f} MB"
     peer = ["Inspect's sample summaries", f"{their_seconds:.2g} s, {their_memory:.0f} MB"]
     speedup = their_seconds / seconds
     missed = [] if scores == theirs else ["differs from Inspect"]
