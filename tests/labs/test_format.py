@@ -11,6 +11,7 @@ import pytest
 from nbgrader.nbgraderformat import MetadataValidator
 
 from book._ext.stored import sets_used
+from labkit import LabkitError, agents
 from labkit.course import lab_paths, read_lab, worksheet
 from labkit.course._notebooks.cells import bound_names, has_tag, is_answer, is_check
 
@@ -120,3 +121,14 @@ def test_the_worksheet_keeps_no_secret(lab):
     blanks = {cell.id: cell.source for cell in sheet.cells}
     for cell in filter(is_answer, lab.cells):
         assert "YOUR" in blanks[cell.id]
+
+
+@pytest.mark.parametrize("name", [n for n in lab_paths() if "RECORDING = " in str(read_lab(n))])
+def test_a_recording_of_another_study_is_refused_and_not_misread(name):
+    code = "\n".join(cell.source for cell in teaching_code(read_lab(name)))
+    loads = re.findall(r"agents\.load_recording\(\w*RECORDING[^)]*\)", code)
+    assert loads
+    for load in loads:
+        wrong = re.sub(r"\w*RECORDING(\[.*\])?", "'bug-jury'", load)
+        with pytest.raises(LabkitError, match="a recording of the study 'bug-jury'"):
+            eval(wrong, {"agents": agents})

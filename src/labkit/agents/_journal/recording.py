@@ -121,10 +121,13 @@ class Recording:
         )
 
 
-def load_recording(source: str | Path, *, unfinished: bool = False) -> Recording:
+def load_recording(
+    source: str | Path, *, study: str | None = None, unfinished: bool = False
+) -> Recording:
     """Open a bundled recording by its name, or any journal by its path.
 
-    A run that stopped early is refused, unless ``unfinished`` is true.
+    A run that stopped early is refused, unless ``unfinished`` is true. Name the ``study`` that
+    your analysis is written for, and a recording of any other is refused too.
 
     Examples
     --------
@@ -141,6 +144,11 @@ def load_recording(source: str | Path, *, unfinished: bool = False) -> Recording
             f"(there are: {', '.join(sorted(ours))}). To make one, see: labkit record --help"
         )
     recording = Recording(read_events(path))
+    if study not in (None, recording.study):
+        raise LabkitError(
+            f"{source} is a recording of the study {recording.study!r}, and this analysis is "
+            f"written for {study!r}. To record that one, see: labkit record {study} --help"
+        )
     if not recording.finished and not unfinished:
         raise LabkitError(
             f"{path} stopped before its end. Run the same labkit record command again to finish "
