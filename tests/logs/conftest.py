@@ -22,7 +22,11 @@ TOYS = {
     "lm-eval": "lm_eval_toy.py",
     "pytest": "pytest_toy.py",
     "promptfoo": "promptfoo_toy.yaml",
+    "swebench": "swe_bench_toy.py",
+    "terminal-bench": "terminal_bench_toy.py",
+    "harbor": "harbor_toy.py",
 }
+NEED_NEWER_PYTHON = {"terminal-bench", "harbor"}
 
 
 def run_toy(harness, folder):
@@ -36,9 +40,14 @@ def run_toy(harness, folder):
         )
     else:
         python = folder / "env/bin/python"
-        subprocess.run([sys.executable, "-m", "venv", folder / "env"], check=True)
+        base = sys.executable
+        if harness in NEED_NEWER_PYTHON and sys.version_info < (3, 12):
+            base = shutil.which("python3.13") or pytest.skip(f"{harness} needs python3.13.")
+        subprocess.run([base, "-m", "venv", folder / "env"], check=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", harness], check=True)
-        subprocess.run([python, toy], cwd=folder, check=True)
+        # Importing LiteLLM, as Terminal-Bench does, would otherwise fetch a list of prices.
+        env = os.environ | {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+        subprocess.run([python, toy], cwd=folder, env=env, check=True)
 
 
 def keep(made, target, local_paths):

@@ -103,3 +103,21 @@ def test_tables_beside_logs_are_read_or_named(saved):
     assert made.results["leader"] == "mine"
     assert "2 systems on 6 tasks" in str(made) and "Left out questions.csv" in made.to_html()
     assert "mine.csv and questions.csv" in report.compare(log, log.parent, margin=0.1).to_html()
+
+
+def test_promptfoos_names_hold_no_credentials_and_still_tell_its_tests_apart(saved):
+    results = [
+        {
+            "promptIdx": 0,
+            "testIdx": number,
+            "provider": {"id": "https://me:secret@host.example/secret?key=secret"},
+            "vars": {"author": "A", "apiKey": f"secret-{number}", "user": {"token": "secret"}},
+            "success": True,
+        }
+        for number in range(2)
+    ]
+    table = logs.read(saved("out.json", {"results": {"results": results}}))
+    assert set(table.system) == {"https://host.example"}
+    assert table.task.nunique() == 2
+    assert table.task.str.startswith('{"author": "A", "user": {}} [').all()
+    assert "secret" not in table.to_csv()

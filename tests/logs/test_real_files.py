@@ -91,6 +91,27 @@ def test_junit_keeps_failures_crashes_and_skips_apart(written_by):
     assert "No database" in table.error["crashes"] and set(table.system) == {"junit"}
 
 
+def test_terminal_benchs_attempts_are_repeats_and_its_lists_are_not_swe_benchs(written_by):
+    for given in (written_by("terminal-bench"), written_by("terminal-bench") / "results.json"):
+        table = logs.read(given)
+        assert runs(table) == {"steady": [1, 1], "flaky": [1, 0], "crashes": [0, 0]}
+        assert (set(table.harness), set(table.system)) == ({"Terminal-Bench"}, {"bot small"})
+        assert table.error.dropna().tolist() == ["test_timeout"]
+
+
+def test_harbor_leaves_out_the_rewards_that_it_calls_invalid(written_by):
+    table = logs.read(written_by("harbor"))
+    assert runs(table[table.status == "scored"]) == {"steady": [1, 1], "slow": [1, 0]}
+    assert table.task[table.score.isna()].tolist() == ["throttled"] * 2
+
+
+def test_swe_benchs_own_report_keeps_each_kind_of_failure_apart(written_by):
+    with pytest.warns(UserWarning, match="1 of 5 instances were not submitted"):
+        table = logs.read(written_by("swebench"))
+    assert table.score.tolist() == [1, 0, 0, 0, 0]
+    assert table.status.tolist() == ["scored", "scored", "scored", "error", "skipped"]
+
+
 @pytest.fixture
 def published():
     """A copy of ``tests/data`` in evaleval/every_eval_ever, whose files real models produced."""

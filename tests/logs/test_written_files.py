@@ -49,7 +49,11 @@ def terminal_bench(saved, folder, outcomes, **metadata):
     if metadata:
         saved(f"{folder}/run_metadata.json", {"task_ids": list("abc"), "n_attempts": 1, **metadata})
     accuracy = outcomes.count(True) / len(outcomes)
-    return saved(f"{folder}/results.json", {"results": trials, "accuracy": accuracy})
+    lists = {
+        "resolved_ids": [trial["task_id"] for trial in trials if trial["is_resolved"]],
+        "unresolved_ids": [trial["task_id"] for trial in trials if not trial["is_resolved"]],
+    }
+    return saved(f"{folder}/results.json", {"results": trials, **lists, "accuracy": accuracy})
 
 
 def test_terminal_bench_counts_no_verdict_as_a_failure(saved):
@@ -75,13 +79,8 @@ def test_a_terminal_bench_run_in_progress_is_refused(saved):
         logs.read(terminal_bench(saved, "run", [True], agent_name="bot", end_time=None))
 
 
-def test_harbor_counts_an_invalid_reward_as_nothing(saved):
-    for name, reward, valid in [
-        ("a__1", 1, True),
-        ("a__2", 1, False),
-        ("b__1", 1, True),
-        ("b__2", None, False),
-    ]:
+def test_an_older_harbor_counts_a_trial_with_no_reward_as_a_failure(saved):
+    for name, reward in [("a__1", 1), ("a__2", None), ("b__1", 1), ("b__2", None)]:
         trial = {
             "task_name": name[0],
             "trial_uri": name,
@@ -95,8 +94,7 @@ def test_harbor_counts_an_invalid_reward_as_nothing(saved):
                 "cost_usd": 0.5,
             },
             "verifier_result": reward and {"rewards": {"reward": reward}},
-            "exception_info": None if valid else {"exception_type": "VerifierTimeoutError"},
-            "reward_valid": valid,
+            "exception_info": None if reward else {"exception_type": "VerifierTimeoutError"},
         }
         last = saved(f"job/{name}/result.json", trial)
     stats = {"evals": {"bot__small__bench": {"metrics": [{"mean": 0.5}]}}}

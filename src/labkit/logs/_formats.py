@@ -43,9 +43,10 @@ _JSON: list[tuple[str, str, Reader]] = [
     ("promptfoo", "results testIdx promptIdx", promptfoo.read),
     ("promptfoo", "results evalId", promptfoo.read),
     ("promptfoo", "results provider vars success namedScores", promptfoo.read),
+    # Terminal-Bench's file also has SWE-bench's lists of ids, with an entry for each attempt.
+    ("Terminal-Bench", "results task_id is_resolved", terminal_bench.read),
     ("SWE-bench", "resolved_ids total_instances", swe_bench.read),
     ("SWE-bench", "resolved_ids unresolved_ids", swe_bench.read),
-    ("Terminal-Bench", "results task_id is_resolved", terminal_bench.read),
     ("Harbor", "n_total_trials stats", harbor.read),
     ("tau-bench", "task_id reward trial", tau_bench.read),
     ("tau-bench", "task_id reward traj", tau_bench.read),

@@ -1,6 +1,7 @@
 """A Harbor job, which runs Terminal-Bench 2: ``result.json``, and a folder for each trial.
 
-A trial with no valid reward counts as 0, as in Harbor's mean.
+A trial whose reward Harbor marks as invalid has no score, and since 0.26 is left out of its mean.
+Releases before 0.25 mark none, and count a trial with no reward as 0.
 """
 
 from collections.abc import Sequence
@@ -29,7 +30,7 @@ def read(path: Path, scorers: Sequence[str]) -> list[Log]:
         logs.setdefault("__".join([*names, suite]), log).rows.append(_row(trial, scorer))
     for key, log in logs.items():
         metrics = (job["stats"]["evals"].get(key, {}).get("metrics") or [{}])[0]
-        why = "It weighs each trial alike, and not each task."
+        why = "It weighs each trial alike, not each task, and 0.25 counts invalid rewards too."
         log.check_headline(metrics.get("mean", metrics.get(scorer)), why)
     return list(logs.values())
 
@@ -45,7 +46,7 @@ def _row(trial: Any, scorer: str) -> Row:
     usage = [step.get("agent_result") or {} for step in steps]
     return Row(
         trial["task_name"],
-        reward or 0.0,
+        (reward or 0.0) if trial.get("reward_valid", True) else None,
         "error" if reward is None else "scored",
         (trial.get("exception_info") or {}).get("exception_type"),
         total(part.get(key) for part in usage for key in ("n_input_tokens", "n_output_tokens")),

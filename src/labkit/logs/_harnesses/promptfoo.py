@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,9 @@ from labkit.errors import LabkitError
 from labkit.logs._log import Log, Row, choose, load_json, number, total, unfinished
 
 _CRASHED = 2
+# Names end up in comments and on pages, so they leave out whatever may be a credential.
+_SECRET = re.compile(r"key|token|secret|passw|auth(?!ors?$)|credential|cookie", re.IGNORECASE)
+_URL = re.compile(r'((?:http|ws)s?://)(?:[^/\s"]*@)?([^/?#\s"]*)[^\s"]*')
 
 
 def read(path: Path, scorers: Sequence[str]) -> list[Log]:
@@ -44,7 +48,7 @@ def read(path: Path, scorers: Sequence[str]) -> list[Log]:
 def _systems(results: list[Any]) -> dict[int, str]:
     columns = {
         run["promptIdx"]: (
-            run["provider"].get("label") or run["provider"]["id"],
+            run["provider"].get("label") or _URL.sub(r"\1\2", run["provider"]["id"]),
             run.get("prompt", {}).get("label", ""),
         )
         for run in results
@@ -64,7 +68,7 @@ def _tasks(results: list[Any]) -> list[str]:
     for run in results:
         case = run.get("testCase") or {}
         is_bare = not case and not run.get("vars")
-        label = str(run["testIdx"]) if is_bare else case.get("description") or _variables(run)[:80]
+        label = str(run["testIdx"]) if is_bare else case.get("description") or _shown(run)
         test = json.dumps([_variables(run), case.get("assert")], sort_keys=True)
         tests.append((label, hashlib.sha256(test.encode()).hexdigest()[:8]))
     counts = Counter(label for label, _ in set(tests))
@@ -76,6 +80,13 @@ def _variables(run: Any) -> str:
     # promptfoo adds variables of its own, which differ between repeats.
     own = {key: v for key, v in given.items() if not key.startswith("_") and key != "sessionId"}
     return json.dumps(own, sort_keys=True, ensure_ascii=False)
+
+
+def _shown(run: Any) -> str:
+    variables = json.loads(
+        _variables(run), object_hook=lambda o: {k: o[k] for k in o if not _SECRET.search(k)}
+    )
+    return _URL.sub(r"\1\2", json.dumps(variables, ensure_ascii=False))[:80]
 
 
 def _row(run: Any, task: str, scorer: str) -> Row:
