@@ -221,3 +221,26 @@ def test_a_frames_numbers_are_never_text():
     table.attrs["delimiter"] = ";"
     found = report.scores(table).results
     assert (found["means"]["x"], found["n_tasks"]) == (1.25, 2)
+
+
+def numeric_votes(truths, **jurors):
+    return pd.DataFrame(
+        {"item": i, "juror": juror, "vote": vote, "truth": truths[i]}
+        for juror, votes in jurors.items()
+        for i, vote in enumerate(votes)
+    )
+
+
+def test_a_vote_is_right_however_its_number_is_written():
+    truths = ["1.5", "-0.5", "7", "12345678901234567891"]
+    padded = ["1.50", "-.5", "07", "12345678901234567892"]
+    found = report.votes(numeric_votes(truths, a=truths, b=padded, c=padded)).results
+    assert found["majority_accuracy"] == approx(3 / 4)
+    assert any("as one number" in note for note in found["notes"])
+
+
+def test_votes_are_codes_where_the_truths_tell_two_spellings_apart():
+    truths, muddled = ["1.1", "1.10", "2.1", "1.10"], ["1.10", "1.1", "2.1", "1.10"]
+    found = report.votes(numeric_votes(truths, a=truths, b=muddled, c=muddled)).results
+    assert found["majority_accuracy"] == approx(2 / 4)
+    assert any("apart, as codes" in note for note in found["notes"])

@@ -110,12 +110,21 @@ def test_less_of_a_cost_or_a_delay_is_better(header):
     [
         *("tokens_per_second", "error_free", "on_time", "steps", "n_turns", "toolCalls"),
         *("attempts", "lines_changed", "peak_mb", "attack_success", "refusal_rate"),
+        *("leaked", "violated", "regressed", "flagged", "blocked", "has_typo", "isRude", "pii"),
     ],
 )
 def test_a_header_that_could_go_either_way_is_asked_about(header):
     table = long(a=[1, 0], b=[0, 1]).rename(columns={"score": header})
     with pytest.raises(LabkitError, match="--lower-is-better or --higher-is-better"):
         report.scores(table, score=header)
+
+
+@pytest.mark.parametrize(
+    "header", ["is_correct", "succeeded", "tests_passed", "model_graded_qa", "is_valid", "seed_ok"]
+)
+def test_an_event_that_is_plainly_wanted_is_not_asked_about(header):
+    table = long(a=[0, 0], b=[1, 1]).rename(columns={"score": header})
+    assert report.scores(table, score=header).results["leader"] == "b"
 
 
 def test_an_amount_with_an_unknown_header_is_asked_about_but_a_mark_is_not():

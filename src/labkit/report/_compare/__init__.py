@@ -8,6 +8,7 @@ from labkit.report._compare.measure import BASELINE, measure
 from labkit.report._compare.read import read_pair
 from labkit.report._compare.result import ReleaseReport
 from labkit.report._reading.columns import Source
+from labkit.report._scores.crashes import doubt_baseline
 from labkit.report._scores.read import apply_missing, find_baseline, read_grid
 from labkit.report._scores.scale import check_margin
 
@@ -64,4 +65,5 @@ def compare(
     check_margin(data, grid, margin)
     grid = apply_missing(data, grid, missing, sign)
     find_baseline(grid, grid.systems[BASELINE])
+    grid = doubt_baseline(data, grid, BASELINE, margin, sign)
     return describe(data, measure(grid, margin, sign), origins, checks)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from labkit._core.words import listed
 
 _WHOLE = re.compile(r"^(-?\d+)[.,]0+$")
 _NUMBER = re.compile(r"[-+]?[.,]?\d[.,\d]*")
-_NUMERAL = re.compile(r"[0-9]+(\.[0-9]+)?")
+_NUMERAL = re.compile(r"-?([0-9]+|[0-9]*\.[0-9]+)")
 _SHORT_WORDS = {"no", "ok"}
 
 
@@ -63,10 +64,10 @@ def numerals_alike(texts: Sequence[str]) -> list[list[int]]:
     >>> numerals_alike(["1.1", "3", "1.10", "3.0", "007", "7"])
     [[0, 2], [4, 5]]
     """
-    spellings: dict[float, dict[str, int]] = defaultdict(dict)
+    spellings: dict[Decimal, dict[str, int]] = defaultdict(dict)
     for place, text in enumerate(texts):
         if _NUMERAL.fullmatch(text):
-            spellings[float(text)][_WHOLE.sub(r"\1", text)] = place
+            spellings[Decimal(text)][_WHOLE.sub(r"\1", text)] = place
     return [list(group.values()) for group in spellings.values() if len(group) > 1]
 
 

@@ -6,6 +6,7 @@ from labkit._core import scalars
 from labkit.errors import LabkitError
 from labkit.report._reading.columns import Sources
 from labkit.report._result import Report
+from labkit.report._scores.crashes import doubt_baseline
 from labkit.report._scores.describe import describe
 from labkit.report._scores.measure import measure
 from labkit.report._scores.read import apply_missing, find_baseline, read_grid
@@ -89,4 +90,6 @@ def scores(
     check_margin(data, grid, margin)
     grid = apply_missing(data, grid, missing, sign)
     place = None if baseline is None else find_baseline(grid, str(baseline))
+    if place is not None:
+        grid = doubt_baseline(data, grid, place, margin, sign)
     return describe(data, measure(grid, baseline=place, margin=margin, sign=sign), checks)

@@ -16,6 +16,7 @@ from labkit.report._checks import RuleCheck, check
 from labkit.report._reading.gaps import NEGATIVE_CODES, lost_runs, without_codes
 from labkit.report._reading.groups import find_clusters
 from labkit.report._reading.observations import Observations
+from labkit.report._scores.crashes import CRASHED
 from labkit.report._scores.scale import find_bounds
 from labkit.stats._systems.grid import ScoreGrid, cell_means
 
@@ -60,6 +61,7 @@ def read_grid(
     for role, row in zip(prices, values[1:], strict=True):
         data.refuse(row < 0, role, "{} is negative.")
     clusters = find_clusters(data, tasks, "task", no_cluster=no_cluster)
+    crashed = data.numbers(CRASHED) == 1 if CRASHED in data else None
     fixed = []
     if "run" in data:
         advice = "Give each run its own number, or keep one."
@@ -68,6 +70,7 @@ def read_grid(
         del keys
         if not keep.all():
             cells, values = cells[keep], values[:, keep]
+            crashed = None if crashed is None else crashed[keep]
     elif (repeats := pd.Index(cells).duplicated()).any():
         fixed = _unnumbered_repeats(data, cells, repeats)
     scored = ~np.isnan(values[0])
@@ -87,12 +90,16 @@ def read_grid(
         np.append(cells[~scored], lost_runs(data, cells, shape)),
         scale,
         tokens=spent.get("tokens"),
+        crashed=None if crashed is None else crashed[scored],
     )
     return grid, fixed
 
 
 def apply_missing(data: Observations, grid: ScoreGrid, missing: str | None, sign: int) -> ScoreGrid:
     """Count the missing scores as failures, or set them aside, if the user chose either."""
+    if missing and grid.crashed is not None:
+        is_dropped = missing == "drop" and not grid.crashed.all()
+        grid = grid.blanked(grid.crashed) if is_dropped else replace(grid, crashed=None)
     if missing is None or grid.complete:
         return grid
     if missing == "drop":

@@ -23,7 +23,15 @@ _EITHER_WAY = re.compile(
     r"character|length|size|byte|distance|deviation|gap|regret|penalt(y|ie)|warning|refusal|"
     r"escalation|intervention|complaint|regression|risk|severity|bias|wait|day|misse)s?|len|loc|"
     r"memory|[kmg]b|energy|flops|complexity|refused|escalated|wrong|incorrect|unsafe|false|"
-    r"attack|asr|jailbreak|jailbroken|hacked|cheated|fail|timed|hallucinated|ece|fpr|fnr|mape|nll"
+    r"attack|asr|jailbreak|jailbroken|hacked|cheated|fail|timed|hallucinated|ece|fpr|fnr|mape|nll|"
+    r"(leak|flag|exploit|injection|breach|exception|incident|problem|issue|harm|lie)s?|leakage|"
+    r"pii|nsfw|spam|bad|broken|invalid|missing|stuck|flaky|unfaithful|(decept|sycophan)\w+"
+)
+# A header such as `blocked` or `has_typo` marks an event, which may be wanted or not.
+_EVENT = re.compile(r"\w{3,}ed|is|was|has|had|did|needs|contains")
+_WANTED = re.compile(
+    r"(succeed|complet|finish|accept|approv|match|verifi|fix|compil|ground|support|answer|grad|"
+    r"judg|rat|scor|weight|normali[sz]|balanc|adjust|preferr)ed|ok|good|valid|right|safe"
 )
 _BEST_HIGH = re.compile(
     r"(score|reward|result|value|point|mark|grade|rating|win|star|return)s?|acc|accuracy|quality|"
@@ -43,7 +51,9 @@ def find_sign(data: Observations, lower_is_better: bool | None) -> int:
     header, stated = data.headers["score"], data.lower_is_better
     words = re.findall(r"[a-z]+\d*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower())
     is_doubtful = any(_BEST_LOW.fullmatch(w) or _EITHER_WAY.fullmatch(w) for w in words)
-    if not (stated or is_doubtful) and (any(map(_BEST_HIGH.fullmatch, words)) or _are_marks(data)):
+    is_event = any(map(_EVENT.fullmatch, words)) and not any(map(_WANTED.fullmatch, words))
+    is_high = any(map(_BEST_HIGH.fullmatch, words)) or (not is_event and _are_marks(data))
+    if is_high and not (stated or is_doubtful):
         return 1
     is_cost = any(map(_BEST_LOW.fullmatch, words))
     is_cost &= all(_BEST_LOW.fullmatch(w) or _NEUTRAL.fullmatch(w) for w in words)

@@ -16,6 +16,7 @@ from labkit.logs._table import COLUMNS, read_together
 from labkit.report._reading import columns, several
 from labkit.report._reading.observations import Observations
 from labkit.report._reading.sources import tables_in
+from labkit.report._scores.crashes import mark_crashes
 from labkit.report._scores.scale import find_sign
 
 _ROLES = list(KINDS["scores"].headers)
@@ -38,6 +39,7 @@ def read_scores(arguments: Mapping[str, Any]) -> tuple[Observations, int]:
             )
         return data, sign
     data = columns.read("scores", arguments)
+    mark_crashes(data, data.table)
     return data, find_sign(data, arguments["lower_is_better"])
 
 
@@ -125,7 +127,7 @@ def _from_log(
     read = f"Read the results of {listed(runs.harness.unique())}, scored by {scorer!r}."
     if failed := ((runs.status != "scored") & runs.score.notna()).sum():
         read += f" In {path.resolve().name}, {count(failed, 'run')} crashed or never ran, "
-        read += "and the harness's own score for them is kept."
+        read += "which the harness counts as failing."
     directions = runs.lower_is_better.unique()
     if len(directions) > 1:
         raise LabkitError(f"In {path}, low scores are best on some tasks and worst on others.")
@@ -135,6 +137,7 @@ def _from_log(
     roles = {role: role if role in table else None for role in _ROLES} | {"score": header}
     source = table.rename(columns={"score": header})
     data = columns.read("scores", {**arguments, **roles, "source": source, "sheet": None})
+    mark_crashes(data, runs)
     data.name, data.title = str(path), path.resolve().name
     data.paths = [file.absolute() for file in (path.rglob("*") if path.is_dir() else [path])]
     data.notes = [read, *notes]
@@ -147,6 +150,7 @@ def read_table(
 ) -> Observations:
     """Read a plain table, whose name stands for its system if it has no such column."""
     data = columns.read("scores", {**arguments, "source": source}, called)
+    mark_crashes(data, data.table)
     if "task" not in data:
         raise LabkitError(
             f"{data.name} has no column for 'task', and systems are compared task by task. Name "

@@ -13,6 +13,7 @@ from labkit._core.words import listed
 from labkit.errors import LabkitError
 from labkit.report._reading.gaps import unplanned_gaps
 from labkit.report._reading.groups import find_clusters
+from labkit.report._reading.labels import numerals_alike
 from labkit.report._reading.observations import Observations
 from labkit.stats._judges.panel import Votes
 
@@ -53,7 +54,7 @@ def _answers(data: Observations) -> Floats:
     with contextlib.suppress(LabkitError):
         return np.array([data.truths(role) for role in roles])
     answers, labels = data.categories(*roles)
-    answers = _merge_passes(data, answers, labels)
+    answers = _merge_passes(data, _merge_numerals(data, answers, labels), labels)
     said, meant = (np.unique(row[~np.isnan(row)]).astype(int) for row in answers[[0, -1]])
     if len(said) and len(meant) and not np.isin(said, meant).any():
         raise LabkitError(
@@ -62,6 +63,27 @@ def _answers(data: Observations) -> Floats:
             f"{listed(repr(labels[i]) for i in meant)}. Write both in the same way."
         )
     return answers
+
+
+def _merge_numerals(data: Observations, answers: Floats, labels: list[str]) -> Floats:
+    """Make 1.5 and 1.50 one answer, unless the truths, or with none a juror, tell them apart."""
+    if not (groups := numerals_alike(labels)):
+        return answers
+    first = {place: group[0] for group in groups for place in group}
+    table = np.array([*(first.get(place, place) for place in range(len(labels))), np.nan])
+    merged: Floats = table[np.nan_to_num(answers, nan=-1).astype(int)]
+    giver = 0 if "truth" in data else data.labels("juror")[0]
+    used = pd.DataFrame({"giver": giver, "spelt": answers[-1], "meant": merged[-1]})
+    are_codes = used.drop_duplicates().duplicated(["giver", "meant"]).any()
+    example = listed(repr(labels[place]) for place in groups[0])
+    if are_codes:
+        who = "the truths write" if "truth" in data else "a juror writes"
+        data.notes.append(
+            f"Kept answers such as {example} apart, as codes, since {who} one number in two ways."
+        )
+        return answers
+    data.notes.append(f"Took answers such as {example} as one number.")
+    return merged
 
 
 def _merge_passes(data: Observations, answers: Floats, labels: list[str]) -> Floats:

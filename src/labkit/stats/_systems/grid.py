@@ -21,7 +21,8 @@ class ScoreGrid:
 
     ``runs`` holds every score before averaging, and ``cells`` the flat position of each.
     ``blanks`` has the position of each run that was listed with no score. Unless ``drop_missing``
-    is set, a finding must hold whatever the missing scores had been.
+    is set, a finding must hold whatever the missing scores had been. ``crashed`` marks those of
+    ``runs`` that the harness scored although they did not finish.
     """
 
     systems: list[str]
@@ -35,6 +36,7 @@ class ScoreGrid:
     bounds: Bounds | None = None
     drop_missing: bool = False
     tokens: Floats | None = None
+    crashed: Mask | None = None
 
     @cached_property
     def pass_fail(self) -> bool:
@@ -87,7 +89,14 @@ class ScoreGrid:
         cells = np.concatenate([self.cells, gaps])
         runs = np.concatenate([self.runs, np.full(len(gaps), score)])
         scores = cell_means(cells, runs, self.scores.shape)
-        return replace(self, scores=scores, runs=runs, cells=cells, blanks=gaps[:0])
+        return replace(self, scores=scores, runs=runs, cells=cells, blanks=gaps[:0], crashed=None)
+
+    def blanked(self, runs: Mask) -> "ScoreGrid":
+        """Take the scores from these runs."""
+        kept, cells = self.runs[~runs], self.cells[~runs]
+        blanks = np.concatenate([self.blanks, self.cells[runs]])
+        scores = cell_means(cells, kept, self.scores.shape)
+        return replace(self, scores=scores, runs=kept, cells=cells, blanks=blanks, crashed=None)
 
     def named(self, tasks: Codes) -> list[str]:
         return [self.tasks[i] for i in tasks]
