@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbformat.v4 import new_markdown_cell, new_output
 
 from labkit.course import grading
 
@@ -17,6 +19,40 @@ def test_the_worksheet_holds_no_secret_and_the_solutions_are_apart(assigned):
     assert set(re.findall(SECRETS, solved)) == {"x * TWO", "model answer", "Remember to"}
     guide = Path("course/solutions/tiny-marking-guide.md").read_text()
     assert "The model answer." in guide and "Points: 9, of which you mark 4" in guide
+
+
+def test_nothing_of_removed_text_reaches_students(kit, tmp_path, monkeypatch, no_kernel):
+    monkeypatch.chdir(tmp_path)
+    lab = nbformat.read(kit.write_lab(Path("tiny.ipynb")), as_version=4)
+    lab.cells[0].source = "No title."
+    lab.cells[4].source = "# SECRET remark\n### Part SECRET"
+    lab.cells[5].source = "No heading."
+    lab.cells[2].outputs = [new_output("stream", text="SECRET")]
+    lab.metadata.widgets = {"state": "SECRET"}
+    model = "BEGIN SOLUTION\n![](attachment:model.png)\nEND SOLUTION"
+    lab.cells[-1].source = f'<img src="attachment:axes.png">\n{model}'
+    lab.cells[-1].attachments = {"axes.png": {"image/png": "AXES"}}
+    lab.cells[-1].attachments["model.png"] = {"image/png": "SECRET"}
+    task = new_markdown_cell(
+        "![](attachment:key%20words.png)\n"
+        "BEGIN MARK SCHEME\n### Part SECRET\n![](attachment:key)\nEND MARK SCHEME",
+        metadata={"nbgrader": {"grade_id": "draw", "task": True, "points": 1}},
+        attachments={"key words.png": {"image/png": "QUESTION"}},
+    )
+    task.attachments.update({name: {"image/png": "SECRET"} for name in ("key", "deleted.png")})
+    lab.cells.append(task)
+    nbformat.write(lab, "tiny.ipynb")
+    grading.assign("tiny.ipynb", "course", nbgrader=True)
+
+    sheet = Path("course/worksheets/tiny.ipynb")
+    assert re.findall("SECRET|AXES|QUESTION", sheet.read_text()) == ["AXES", "QUESTION"]
+    source = nbformat.read("course/source/tiny/tiny.ipynb", as_version=4)
+    source.cells[-1].source = ""  # nbgrader removes a mark scheme's text itself.
+    assert re.findall("SECRET|AXES|QUESTION", nbformat.writes(source)) == ["AXES", "QUESTION"]
+    solved = nbformat.read("course/solutions/tiny.ipynb", as_version=4)
+    assert solved.cells[-2].attachments.keys() == {"axes.png", "model.png"}
+    grading.grade("tiny", kit.answer(sheet, Path("s1.ipynb"), **kit.right), "course")
+    assert "SECRET" not in Path("course/feedback/tiny/s1.html").read_text("utf-8")
 
 
 def test_assigning_again_changes_nothing_and_never_loses_an_edit(kit, assigned):

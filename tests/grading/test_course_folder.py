@@ -7,6 +7,7 @@ written answers were given 3. Ada's runs on into a second cell, and Ben then cha
 import json
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -58,6 +59,39 @@ def test_students_of_format_1_are_neither_split_nor_merged(kit, format_1):
     assert kit.rows(Path("course/gradebook-canvas.csv"))[1:] == [
         {"Student": "Renamed, Ada", "ID": "4711", "Section": "A", LAB: "8"}
     ]
+
+
+def test_a_grade_that_was_typed_in_before_labkit_could_upload_is_kept(format_1):
+    header, possible, ada, ben = Path("export.csv").read_text().splitlines()
+    Path("export.csv").write_text(f"{header},{LAB} (31)\n{possible},11\n{ada},7.00\n{ben},")
+    summary = grading.gradebook("course", platform="canvas", roster="export.csv")
+    (text,) = (n.text for n in summary.notices if (n.code, n.student) == ("left out", ADA))
+    assert "7.00, is kept. To send labkit's 8," in text
+    assert not list(Path("course").glob("gradebook-*"))
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_git_leaves_a_new_course_folder_out(kit, tmp_path, monkeypatch, no_kernel, exists):
+    monkeypatch.chdir(tmp_path)
+    subprocess.run(["git", "init", "-q"], check=True)
+    if exists:
+        Path("course").mkdir()
+    Path("roster.csv").write_text("student\ns1")
+    grading.assign(kit.write_lab(Path(f"{LAB}.ipynb")), "course", roster="roster.csv")
+    kit.answer(f"course/worksheets/s1/{LAB}.ipynb", Path("s1.ipynb"), **kit.right)
+    grading.grade(LAB, "s1.ipynb", "term/grades", assigned="course")
+    untracked = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], text=True)
+    assert untracked.split() == [f"{LAB}.ipynb", "roster.csv", "s1.ipynb"]
+
+
+@pytest.mark.parametrize("own", ["notes.txt", ".git", ".gitignore"])
+def test_a_folder_with_the_instructors_own_files_is_not_hidden_from_git(kit, tmp_path, own):
+    course = tmp_path / "course"
+    course.mkdir()
+    (course / own).write_text("mine")
+    grading.assign(kit.write_lab(tmp_path / "tiny.ipynb"), course)
+    ignored = [path.read_text() for path in course.glob(".gitignore")]
+    assert ignored == (["mine"] if own == ".gitignore" else [])
 
 
 @posix

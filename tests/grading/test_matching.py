@@ -238,6 +238,51 @@ def hand_in(kit, assigned, batch, files, **options):
     return grading.grade("tiny", batch, "course", **options)
 
 
+@pytest.mark.parametrize("file", ["tiny", "Untitled", "Copy of tiny", "Lab 1 final (2)"])
+@pytest.mark.parametrize("source", ["{who}", "{who}/{file}.ipynb", "{who}.zip"])
+def test_a_lone_notebook_that_names_no_one_goes_by_its_folder(
+    kit, assigned, no_kernel, file, source
+):
+    answers = {"ada": "Right.", "ben": "Wrong.", "cy": "Right."}
+    for who, text in answers.items():
+        path = kit.answer(assigned, Path(who, f"{file}.ipynb"), why=text)
+        export(Path(f"{who}.zip"), [(path.name, path.read_bytes())])
+        grading.grade("tiny", source.format(who=who, file=file), "course")
+    assert answers_on_the_sheet(kit) == answers
+
+
+@pytest.mark.parametrize("classmates", [{}, {"cy.ipynb": "Cy's."}])
+def test_a_file_that_names_no_one_replaces_no_other_work(kit, assigned, no_kernel, classmates):
+    for text in ["Ada's.", "Ben's."]:
+        summary = hand_in(kit, assigned, "Downloads", {"tiny.ipynb": text, **classmates})
+    assert set(answers_on_the_sheet(kit).values()) == {"Ada's.", *classmates.values()}
+    (text,) = (notice.text for notice in summary.notices if notice.code == "unmatched")
+    assert "does not say whose it is" in text and "Name the file for its student" in text
+
+
+def test_a_students_own_folder_or_rerun_lets_such_a_file_replace_work(kit, assigned, no_kernel):
+    hand_in(kit, assigned, "mail", {"ada/tiny.ipynb": "First."})
+    for text, rerun in [("Second.", False), ("Third.", True)]:
+        hand_in(kit, assigned, "late/ada", {"tiny.ipynb": text}, rerun=rerun)
+        assert answers_on_the_sheet(kit) == {"ada": text}
+
+
+def test_a_file_that_was_graded_under_its_own_name_keeps_it(kit, assigned, no_kernel):
+    hand_in(kit, assigned, "inbox", {"tiny.ipynb": "Ada's.", "cy.ipynb": "Cy's."})
+    grading.grade("tiny", "inbox/tiny.ipynb", "course")
+    assert answers_on_the_sheet(kit) == {"tiny": "Ada's.", "cy": "Cy's."}
+
+
+@pytest.mark.parametrize(
+    ("folder", "issued_to", "student"),
+    [("s10", "", "s10"), ("Downloads", "s1", "s1"), ("Downloads", "", ""), ("Amy Mock", "s1", "")],
+)
+def test_with_a_roster_a_lone_notebooks_folder_counts_as_its_name(folder, issued_to, student):
+    file = Submission((f"{LAB}.ipynb",), 0, issued_to=issued_to)
+    match([file], LAB, Enrolment(ROSTER), [], folder)
+    assert file.student == student
+
+
 def shown_to(student):
     return Path(f"course/feedback/tiny/{student}.html").read_text("utf-8")
 

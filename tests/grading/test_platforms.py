@@ -15,9 +15,9 @@ Student,ID,SIS User ID,SIS Login ID,Section,Quiz (9),Lab 1.9: tiny (31),Current 
 ,,,,,Manual Posting,,
     Points Possible,,,,,10.00,18.00,(read only)
 "Example, Ada",101,1,ada,A,7,,70
-"Twin, Sam",102,2,sam1,A,7,4,70
+"Twin, Sam",102,2,sam1,A,7,,70
 "Twin, Sam",103,3,sam2,B,7,,70
-"Sample, Ben",104,4,ben,B,7,15,70
+"Sample, Ben",104,4,ben,B,7,,70
 "Mock, Amy",105,5,amy,B,7,EX,70
 "Student, Test",999,,f00d,A,,,
 """
@@ -190,6 +190,22 @@ def test_a_run_that_went_wrong_is_not_final(canvas, monkeypatch, status, points,
     assert reason in left_out(grading.gradebook("course", platform="canvas"))["101"]
 
 
+@pytest.mark.parametrize("grade", ["8.50", "0.00", "B+"])
+def test_the_first_upload_keeps_a_grade_that_canvas_has_until_it_is_cleared(kit, canvas, grade):
+    canvas("1-9-tiny", {101: 4, 104: 1})
+    agreed = CANVAS.replace("ada,A,7,", "ada,A,7,18.00")
+    Path("fresh.csv").write_text(agreed.replace("ben,B,7,", f"ben,B,7,{grade}"))
+    for options in (["--roster", "fresh.csv"], []):
+        assert (
+            f"Left out: Sample, Ben (104). Their grade on the platform, {grade}, is kept. To send "
+            "labkit's 12, clear that cell in the export and give it as --roster."
+        ) in kit.run("gradebook", "course", "--for", "canvas", *options)
+        assert canvas_imports("course/gradebook-canvas.csv")[0] == {(101, 31): 18}
+    Path("fresh.csv").write_text(agreed)
+    grading.gradebook("course", platform="canvas", roster="fresh.csv")
+    assert canvas_imports("course/gradebook-canvas.csv")[0] == {(101, 31): 18, (104, 31): 12}
+
+
 def test_a_grade_that_was_changed_on_the_platform_is_not_overwritten(canvas):
     canvas("1-9-tiny", {101: 4, 102: 4, 103: 4})
     grading.gradebook("course", platform="canvas")
@@ -199,29 +215,34 @@ def test_a_grade_that_was_changed_on_the_platform_is_not_overwritten(canvas):
 
     canvas("1-9-tiny", {101: 4, 102: 4, 103: 1, 104: 4})
     fresh = CANVAS.replace("ada,A,7,", "ada,A,7,16.20").replace("sam2,B,7,", "sam2,B,7,18.00")
-    Path("fresh.csv").write_text(fresh.replace("sam1,A,7,4", "sam1,A,7,18.00"))
+    Path("fresh.csv").write_text(fresh.replace("sam1,A,7,", "sam1,A,7,18.00"))
     summary = grading.gradebook("course", platform="canvas", roster="fresh.csv")
     imported = canvas_imports("course/gradebook-canvas.csv")[0]
     assert imported == {(102, 31): 18, (103, 31): 12, (104, 31): 18}
-    assert "changed on the platform, to 16.20" in left_out(summary)["101"]
+    assert "on the platform, 16.20, is kept" in left_out(summary)["101"]
     assert "old export" not in [notice.code for notice in summary.notices]
 
 
 def test_an_export_from_before_the_upload_is_called_old_though_it_has_a_grade(canvas):
+    canvas("1-9-tiny", {102: 1})
+    grading.gradebook("course", platform="canvas")
     canvas("1-9-tiny", {102: 4})
-    first, again = (grading.gradebook("course", platform="canvas") for _ in range(2))
+    Path("fresh.csv").write_text(CANVAS.replace("sam1,A,7,", "sam1,A,7,12.00"))
+    first = grading.gradebook("course", platform="canvas", roster="fresh.csv")
+    again = grading.gradebook("course", platform="canvas")
     assert "old export" not in [notice.code for notice in first.notices]
     assert "old export" in [notice.code for notice in again.notices]
 
 
 def test_a_grade_that_was_put_back_on_the_platform_is_not_overwritten(canvas):
-    canvas("1-9-tiny", {101: 4, 102: 4})
-    grading.gradebook("course", platform="canvas")
-    Path("uploaded.csv").write_text(CANVAS.replace("sam1,A,7,4", "sam1,A,7,18.00"))
+    for mark in (1, 4):
+        canvas("1-9-tiny", {101: 4, 102: mark})
+        grading.gradebook("course", platform="canvas")
+    Path("uploaded.csv").write_text(CANVAS.replace("sam1,A,7,", "sam1,A,7,18.00"))
     grading.gradebook("course", platform="canvas", roster="uploaded.csv")
-    Path("put-back.csv").write_text(CANVAS)
+    Path("put-back.csv").write_text(CANVAS.replace("sam1,A,7,", "sam1,A,7,12.00"))
     summary = grading.gradebook("course", platform="canvas", roster="put-back.csv")
-    assert "changed on the platform, to 4," in left_out(summary)["102"]
+    assert "on the platform, 12.00, is kept" in left_out(summary)["102"]
     assert canvas_imports("course/gradebook-canvas.csv")[0] == {(101, 31): 18}
 
 
@@ -304,7 +325,19 @@ def test_moodle_keeps_a_changed_grade_and_gets_no_namesakes_mark(kit, hand_in):
     kit.save_rows(roster, [r | {"Grade": g} for r, g in zip(kit.rows(roster), grades, strict=True)])
     summary = grading.gradebook("course", platform="moodle", roster=roster)
     assert moodle_imports("course/gradebook-moodle.csv", ENGLISH, "Participant ", 9).keys() == {71}
-    assert "changed on the platform, to 7.50" in left_out(summary)["u4@example.org"]
+    assert "on the platform, 7.50, is kept" in left_out(summary)["u4@example.org"]
+
+
+def test_the_first_upload_keeps_a_grade_that_moodle_has_until_it_is_cleared(kit, hand_in):
+    roster = Path(worksheet(ENGLISH, "Participant ", "9.00", PEOPLE))
+    hand_in("tiny", moodle_files({71: 4, 74: 1}), roster=roster)
+    for grade, expected in [("8.50", {71: 9}), ("", {71: 9, 74: 6})]:
+        *others, ben = kit.rows(roster)
+        kit.save_rows(roster, [*others, ben | {"Grade": grade}])
+        summary = grading.gradebook("course", platform="moodle", roster=roster)
+        imported = moodle_imports("course/gradebook-moodle.csv", ENGLISH, "Participant ", 9)
+        assert {n: mark for n, (mark, _) in imported.items()} == expected
+        assert ("8.50, is kept" in left_out(summary).get("u4@example.org", "")) == bool(grade)
 
 
 def test_a_lone_namesakes_mark_is_not_imported_by_the_listed_students_email(kit, hand_in):

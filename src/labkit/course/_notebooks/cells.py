@@ -6,6 +6,7 @@ The metadata and the markers are nbgrader's, so any nbgrader notebook can be rea
 import ast
 import re
 from collections.abc import Callable, Iterable
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 
@@ -83,6 +84,18 @@ def public_text(cell: NotebookNode, *, checked_by: str = "") -> str:
 def solved_text(cell: NotebookNode) -> str:
     """Return the cell with its solution in place, and no markers or hidden tests."""
     return _replace(_without_tests(cell.source), "SOLUTION", lambda _, lines: lines)
+
+
+def drop_uncited(cell: NotebookNode, text: str) -> None:
+    """Remove each picture attached to a cell, unless ``text``, the part shown, cites it."""
+    spellings = f"{text}\n{unquote(text)}"
+    cited = {
+        name: data
+        for name, data in cell.pop("attachments", {}).items()
+        if re.search(rf"""(?m)attachment:{re.escape(name)}\s*([)>"']|$)""", spellings)
+    }
+    if cited:
+        cell["attachments"] = cited
 
 
 def bound_names(code: str) -> list[str]:

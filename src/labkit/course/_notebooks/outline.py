@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
-from labkit.course._notebooks.cells import grade_id, is_answer, is_check
+from labkit.course._notebooks.cells import grade_id, has_tag, is_answer, is_check, public_text
+from labkit.errors import LabkitError
 
 PERSONAL = "labkit-personal"
 """The id of the answer cell of a personal exercise."""
@@ -70,8 +71,7 @@ def exercises(lab: NotebookNode) -> list[Exercise]:
     waiting: list[str] = []
     for cell in lab.cells:
         marks = cell.metadata.get("nbgrader", {})
-        prose = cell.cell_type == "markdown" and not is_answer(cell)
-        if prose and (headings := _HEADING.findall(cell.source)):
+        if headings := _HEADING.findall(_public_prose(cell)):
             heading, part = headings[-1].strip(), 0
         if is_answer(cell):
             waiting.append(grade_id(cell))
@@ -112,4 +112,14 @@ def common_mistakes(lab: NotebookNode, exercise: Exercise) -> list[str]:
 
 
 def _prose(lab: NotebookNode) -> str:
-    return "\n".join(cell.source for cell in lab.cells if cell.cell_type == "markdown")
+    return "\n".join(map(_public_prose, lab.cells))
+
+
+def _public_prose(cell: NotebookNode) -> str:
+    """Headings go on students' feedback pages, so none may come from an answer or a mark scheme."""
+    if cell.cell_type != "markdown" or is_answer(cell) or has_tag(cell, "solution"):
+        return ""
+    try:
+        return public_text(cell)
+    except LabkitError:  # A learner may type a marker. A master with a stray one is refused.
+        return ""

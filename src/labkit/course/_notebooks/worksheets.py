@@ -7,10 +7,10 @@ from nbformat import NotebookNode
 
 from labkit.course._notebooks.cells import (
     answer_texts,
+    drop_uncited,
     grade_id,
     handed_out,
     has_tag,
-    is_answer,
     is_check,
     public_text,
 )
@@ -50,8 +50,7 @@ def _worksheet(lab: NotebookNode, relink: Callable[[str], str]) -> NotebookNode:
     for cell in sheet.cells:
         cell.source = blanks.get(grade_id(cell)) or public_text(cell, checked_by=checks)
         cell.metadata.pop("labkit", None)
-        if is_answer(cell):
-            cell.pop("attachments", None)
+        drop_uncited(cell, cell.source)
         if "nbgrader" in cell.metadata:
             cell.metadata["deletable"] = False
         if is_check(cell):

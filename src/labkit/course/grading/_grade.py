@@ -13,6 +13,7 @@ from labkit.course.grading._handout import personal
 from labkit.course.grading._handout.masters import find_masters, keep_master
 from labkit.course.grading._intake.enrolment import load_enrolment, save_enrolment
 from labkit.course.grading._intake.matching import match
+from labkit.course.grading._intake.names import batch_name
 from labkit.course.grading._intake.roster import read_roster
 from labkit.course.grading._intake.sorting import choose_attempts, read_submissions
 from labkit.course.grading._intake.stamps import CANVAS, MOODLE
@@ -105,7 +106,7 @@ def grade(
         handed_in = uploads(source, skip=folder.root, own_folders=own_folders)
         files = read_submissions(handed_in, masters, Path(spool))
         before = load_results(folder, masters.lab)
-        disowned = match(files, masters.lab, enrolment, graded)
+        disowned = match(files, masters.lab, enrolment, graded, batch_name(source), rerun=rerun)
         choose_attempts(files)
         batch = Batch(
             masters,

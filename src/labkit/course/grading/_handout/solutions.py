@@ -4,7 +4,15 @@ import copy
 
 from nbformat import NotebookNode
 
-from labkit.course._notebooks.cells import grade_id, handed_out, has_tag, is_answer, solved_text
+from labkit.course._notebooks.cells import (
+    drop_uncited,
+    grade_id,
+    handed_out,
+    has_tag,
+    is_answer,
+    public_text,
+    solved_text,
+)
 from labkit.course._notebooks.links import relinked
 from labkit.course._notebooks.outline import common_mistakes, exercises, stated_time, title
 from labkit.course._notebooks.worksheets import handout
@@ -21,6 +29,7 @@ def solution_set(master: NotebookNode) -> NotebookNode:
             shown.metadata.pop("labkit", None)
             text = solved_text(cell)
             shown.source = text if cell.cell_type == "code" else relinked(text)
+            drop_uncited(shown, text)
             solved.cells.append(shown)
         elif cell.id in public:
             solved.cells.append(public[cell.id])
@@ -53,11 +62,16 @@ def marking_guide(master: NotebookNode) -> str:
 
 
 def nbgrader_source(master: NotebookNode) -> NotebookNode:
-    """Return the lab without the remarks and mistakes that nbgrader would pass on to students."""
+    """Return the lab without the secrets that nbgrader would pass on to students.
+
+    Those are the remarks, the mistakes, widgets' saved outputs and the pictures in removed text.
+    """
     source = copy.deepcopy(master)
+    source.metadata.pop("widgets", None)
     source.cells = handed_out(source.cells)
     for cell in source.cells:
         cell.metadata.pop("labkit", None)
+        drop_uncited(cell, public_text(cell))
         if cell.cell_type == "markdown":
             cell.source = relinked(cell.source)
     return source

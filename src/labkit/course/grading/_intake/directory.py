@@ -18,7 +18,7 @@ from labkit.course.grading._intake.students import Student, plain_id, words_of
 # Words that may stand beside a name without making it someone else's.
 _FILLER = re.compile(
     r"(lab|hw|homework|assignment|exercise|week|unit|part|v|version|attempt|try|copy|untitled)?\d*"
-    r"|(re)?submi(ssion|tted)|answers?|solutions?|solved|work(sheet)?|notebook|ipynb|my|mine|by"
+    r"|(re)?submi(ssion|tted)|answers?|solutions?|solved|work(sheet)?|notebook|ipynb|my|mine|by|of"
     r"|final|late|draft|done|completed?|fixed|revised|updated|new|old|first|second|main|master"
 )
 _MAX_WORDS = 40

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
 
 from labkit.course._notebooks.labs import lab_paths
 from labkit.course.grading._intake.stamps import CANVAS, find_stamp
@@ -25,6 +26,13 @@ def owners(paths: Sequence[Parts], lab: str) -> list[str]:
         _from_stamp(path) or _from_name(path[depth:] if path[:depth] == wrapper else path, lab)
         for path in paths
     ]
+
+
+def batch_name(source: Path) -> str:
+    """Return the name of the folder or the zip that holds a batch."""
+    if source.is_dir():
+        return source.resolve().name
+    return source.parent.resolve().name if is_notebook(source.name) else stem(source.name)
 
 
 def is_stray(path: Parts, owner: str, lab: str) -> bool:

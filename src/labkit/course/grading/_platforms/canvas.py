@@ -65,7 +65,7 @@ def files(grades: FinalMarks) -> list[UploadFile]:
             lines.append([who, account(own[0]), as_text(section), *marks])
         holds = contents(len(students), {lab: maxima[lab] for lab in labs})
         if not all(headers[lab] in export.columns for lab in labs):
-            holds += ". Canvas may ask which assignment is meant"
+            holds += ". Canvas may ask which assignment is meant, and will replace its grades"
         uploads.append(UploadFile(name, plain_csv(lines), "Grades > Import", holds))
     return uploads
 

@@ -15,6 +15,7 @@ from labkit.course.grading._records.folder import CourseFolder
 from labkit.course.grading._records.results import GRADED, MISSING, LabResult
 
 _NO_FILE = "No file was found for them."
+_NO_GRADE = ("", "-", "N/A")
 _UPLOADS = "records/uploads.json"
 
 
@@ -82,15 +83,19 @@ class FinalMarks:
         )
 
     def keep_adjustments(self, shown: Callable[[LabResult], str], maxima: dict[str, float]) -> None:
-        """Take out each mark that the export shows to have been changed since labkit wrote it."""
+        """Take out each mark that would replace a grade in the export that labkit did not write.
+
+        An export does not say who gave a grade, so an automatic 0 for missing work is kept too.
+        """
         for result in self.final:
             sent = self._sent.setdefault(result.lab, {}).setdefault(result.student, [])
-            now, mark = points_in(shown(result)), float(mark_out_of(result, maxima[result.lab]))
-            if sent and now not in (None, mark, *sent):
+            cell = shown(result).strip()
+            now, mark = points_in(cell), float(mark_out_of(result, maxima[result.lab]))
+            if cell not in _NO_GRADE and now not in (mark, *sent):
                 self.leave_out(
                     [result],
-                    f"Their grade was changed on the platform, to {shown(result)}, and is kept. "
-                    f"Their mark here is {number(mark)}.",
+                    f"Their grade on the platform, {cell}, is kept. To send labkit's "
+                    f"{number(mark)}, clear that cell in the export and give it as --roster.",
                 )
                 continue
             self.unchecked |= bool(sent) and now != sent[-1]

@@ -134,7 +134,7 @@ def _for_the_gradebook(
         where = f"Grades > Import, matching on {_KEYS[kind]}"
         holds = contents(len(students), maxima)
         if not all(worksheets[lab] for lab in labs):
-            holds += ". First give each grade item that maximum"
+            holds += ". First give each grade item that maximum. Its grades will be replaced"
         uploads.append(UploadFile(name, plain_csv(lines), where, holds))
     return uploads
 

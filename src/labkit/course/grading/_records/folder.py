@@ -79,6 +79,9 @@ class CourseFolder:
         top, *inside = Path(name).parts
         try:
             self.root.mkdir(parents=True, exist_ok=True)
+            # A folder with anything else in it, such as .git, is not labkit's to hide from git.
+            if not any(self.root.iterdir()):
+                files.replace(self.root / ".gitignore", b"*\n", private=True)
             if top != _PUBLIC and inside:
                 for folder in reversed(Path(name).parents):
                     (self.root / folder).mkdir(0o700, exist_ok=True)
