@@ -12,7 +12,7 @@ from labkit.agents._journal.recording import load_recording
 from labkit.agents._run import Run
 from labkit.agents._study import Study, record
 from labkit.agents._tasks.items import Item, Question
-from labkit.agents._tasks.replies import read_answer
+from labkit.agents._tasks.replies import read_verdict
 from labkit.errors import LabkitError
 
 _PLACEHOLDER = re.compile(r"\{(\w[\w ]*)\}")
@@ -51,10 +51,11 @@ def judge_texts(
     Returns
     -------
     DataFrame
-        A row for each text and judge, with the ``id`` and the ``rater``. Labels are in a column
-        ``verdict``, beside any ``truth``, for ``labkit report judge``. Whole numbers are in a
-        column ``score``, with any ``truth`` as one more rater, for ``labkit report ratings``.
-        A reply that could not be read leaves its cell empty.
+        A row for each text and judge. For labels its columns are ``item``, ``rater`` and
+        ``verdict``, for ``labkit report judge``. For whole numbers they are ``unit``, ``rater``
+        and ``score``, with any ``truth`` as one more rater, for ``labkit report ratings``. The
+        table's other columns follow, since they may name clusters or systems. A reply that could
+        not be read leaves its cell empty.
     """
     if isinstance(models, str) or not models or len(set(models)) < len(models):
         raise LabkitError('models must be a list of different names, such as ["llama3.2"].')
@@ -86,11 +87,13 @@ def judge_texts(
     rows = [
         (i, model, said[CallId(study.name, "judge", i, model)]) for i in ids for model in models
     ]
-    truths = dict(zip(ids, table.get("truth", ()), strict=False))
-    if numeric:
-        rows += [(name, "truth", truth) for name, truth in truths.items() if truth]
-    judged = pd.DataFrame(rows, columns=["id", "rater", "score" if numeric else "verdict"])
-    return judged.assign(truth=judged["id"].map(truths)) if truths and not numeric else judged
+    if numeric and "truth" in table:
+        rows += [(i, "truth", own) for i, own in zip(ids, table.pop("truth"), strict=True) if own]
+    # Under the reports' own names, these cannot lose out to a column such as task_id.
+    headers = ["unit", "rater", "score"] if numeric else ["item", "rater", "verdict"]
+    rest = table.drop(columns="id", errors="ignore").set_axis(ids)
+    rest = rest.rename(columns=lambda name: f"given_{name}" if name.lower() in headers else name)
+    return pd.DataFrame(rows, columns=headers).join(rest, on=headers[0])
 
 
 def _filled(prompt: str, row: "pd.Series[str]") -> str:
@@ -114,7 +117,7 @@ def _study(labels: list[str], heading: str, models: Sequence[str]) -> Study:
             for question in questions
             for model in models
         ]
-        run.ask(requests, lambda request, text: read_answer(text, "choice", labels))
+        run.ask(requests, lambda request, text: read_verdict(text, heading, labels))
 
     roles = {model: model for model in models}
     return Study("judge-texts", run, roles, lambda: [], lambda questions: {"choices": labels})

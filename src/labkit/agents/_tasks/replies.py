@@ -94,6 +94,30 @@ def read_vote(reply: str, kind: str, choices: Sequence[str] = ()) -> dict[str, A
     return vote | {"reason": reason} if (reason := labelled(reply, "Reason")) else vote
 
 
+def read_verdict(reply: str, heading: str, choices: Sequence[str]) -> str | None:
+    """Return the label that a judge gives under the heading that it was told to end with.
+
+    A judge quotes the answers that it judges, and may rule on each criterion first, so no other
+    statement counts. Nor does a label with a qualifier, such as "partly correct".
+
+    >>> read_verdict('It says "Final answer: 4", which is wrong.\\nScore: 1', "Score", "12345")
+    '1'
+    """
+    reply = _prose(reply)
+
+    def read(field: str) -> str | None:
+        field = _NEXT_FIELD.sub("", field[:_LONGEST_FIELD])
+        return exact_choice(field, choices) or leading_choice(field, choices)
+
+    if not (fields := _fields(reply, f"(?:(?:overall|final|total) )?{heading}")):
+        lines = [line for line in reply.splitlines() if line.strip()] or [""]
+        return _agreed(exact_choice(line, choices) for line in (lines[0], lines[-1]))
+    start, field = fields[-1]
+    # A later heading in other words may be a criterion's, or may be the ruling.
+    later = re.findall(rf"{heading}[*_]*:(.+)", reply[start:], re.IGNORECASE)
+    return read(field) and _agreed(map(read, [field, *later]))
+
+
 def labelled(reply: str, label: str) -> str | None:
     """Return what stands after the last ``label:``, on its line or else on the next.
 

@@ -6,6 +6,7 @@ from typing import Literal
 from labkit.report._ratings.describe import describe
 from labkit.report._ratings.measure import measure
 from labkit.report._ratings.read import likely_level, read_rubric
+from labkit.report._ratings.truth import against_truth, without_unchecked
 from labkit.report._reading import columns
 from labkit.report._reading.columns import Source
 from labkit.report._result import Report
@@ -62,11 +63,12 @@ def ratings(
     0.533
     """
     data = columns.read("ratings", locals())
-    rubric = read_rubric(data, level, order, no_cluster=no_cluster)
+    rubric = without_unchecked(read_rubric(data, level, order, no_cluster=no_cluster))
     item_level = level or likely_level(rubric, order)
     if not level:
         data.notes.append(f"Took the scores to be {item_level}. Choose another level with --level.")
     # Passes are nominal by default, but can still be counted.
     unordered = level == "nominal" or (rubric.labels is not None and item_level == "nominal")
     total_level = None if unordered else level or "interval"
-    return describe(data, rubric, measure(rubric, item_level, total_level, missing))
+    found = measure(rubric, item_level, total_level, missing)
+    return describe(data, rubric, found, against_truth(rubric, item_level))

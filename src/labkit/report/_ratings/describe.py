@@ -13,6 +13,7 @@ from labkit.report._names import quoted, short_names
 from labkit.report._page import Table
 from labkit.report._ratings.measure import MOST_RATERS, Items, RatingFigures
 from labkit.report._ratings.read import Rubric
+from labkit.report._ratings.truth import on_truth
 from labkit.report._reading.observations import Observations
 from labkit.report._result import Report, assemble
 from labkit.report._spread import check_spread, spread_figures
@@ -28,7 +29,9 @@ _DECISIONS: dict[Side, str] = {
 }
 
 
-def describe(data: Observations, rubric: Rubric, found: RatingFigures) -> Report:
+def describe(
+    data: Observations, rubric: Rubric, found: RatingFigures, against_truth: dict[str, Value]
+) -> Report:
     given, nominal = rubric.ratings, found.item_level == "nominal"
     scope = f"{count(rubric.n_units, 'unit')}{in_clusters(given.clusters)}, "
     scope += count(len(rubric.raters), "rater")
@@ -44,7 +47,7 @@ def describe(data: Observations, rubric: Rubric, found: RatingFigures) -> Report
         lines={} if nominal else {0: ""},
     )
     n_gaps = rubric.n_units * len(rubric.raters) * len(rubric.items) - len(given.score)
-    verdict = _verdict(found, len(rubric.gaps.unit))
+    verdict = on_truth(against_truth) + _verdict(found, len(rubric.gaps.unit))
     return assemble(
         data,
         question="Is this rubric reliable?",
@@ -66,6 +69,7 @@ def describe(data: Observations, rubric: Rubric, found: RatingFigures) -> Report
             "decision": _DECISIONS[found.side],
             "unanimous": found.unanimous,
             **_optional_figures(found),
+            **(by_name("truth_alpha", against_truth) if against_truth else {}),
             **by_name("rater_agreement" if nominal else "rater_offset", found.by_rater),
             "n_units": rubric.n_units,
             "n_clusters": n_clusters(given.clusters),
