@@ -18,6 +18,7 @@ class Rates:
     """The pass rates of one system, or of the whole file.
 
     ``true`` is for the items that have a verdict, and ``overall`` allows for those that do not.
+    ``widened`` says that items with no verdict and no truth left the rate more in doubt.
     """
 
     judged: Judged
@@ -26,11 +27,7 @@ class Rates:
     true: TrueRate
     overall: Value
     side: Side | None
-
-    @property
-    def widened(self) -> bool:
-        """Say whether items with no verdict and no truth left the rate more in doubt."""
-        return self.overall.high - self.overall.low > self.true.value.high - self.true.value.low
+    widened: bool
 
 
 @dataclass(frozen=True)
@@ -63,11 +60,13 @@ def measure(
             true = labels.for_a_bar(true, int(judged.known.sum()))
         # Rogan and Gladen's correction describes the items with no truth.
         described = judged.take(~judged.known) if true.design == "truth" else judged
-        n = len(described.verdict)
-        overall = labels.with_unjudged(true.value, n, rows.truth[unjudged], missing)
+        blank = rows.take(unjudged)
+        overall = labels.with_unjudged(true.value, described, blank, missing, confidence)
         raw = mean_share(described.verdict, described.clusters, if_empty="there are no verdicts")
         side = None if bar is None else side_of(overall, bar)
-        return Rates(judged, int(unjudged.sum()), raw, true, overall, side)
+        is_wider = overall.high - overall.low > true.value.high - true.value.low
+        widened = is_wider and missing is None and not blank.known.all()
+        return Rates(judged, int(unjudged.sum()), raw, true, overall, side, widened)
 
     rows, confidence, systems = table.rows, 1 - SIGNIFICANCE, {}
     if len(table.systems) > 1:

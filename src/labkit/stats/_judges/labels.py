@@ -11,7 +11,8 @@ from scipy import special
 
 from labkit._core.codes import Mask, selection
 from labkit._core.inputs import Codes, Floats
-from labkit._core.values import Value
+from labkit._core.results import Interval
+from labkit._core.values import Undefined, Value
 from labkit.stats._agreement.kappa import cohen_kappa
 from labkit.stats._comparisons.bars import Missing, spanning
 from labkit.stats._estimates.shares import mean_share
@@ -152,20 +153,46 @@ def kappa(items: Judged) -> Value:
     return clustered_coefficient(on, len(known.truth), known.clusters)
 
 
-def with_unjudged(rate: Value, n_judged: int, truths: Floats, missing: Missing) -> Value:
-    """Extend a rate to the items with no verdict, whose ``truths`` are mostly NaN.
+def with_unjudged(
+    rate: Value, judged: Judged, unjudged: Judged, missing: Missing, confidence: float
+) -> Value:
+    """Extend a rate to the items with no verdict, which mostly have no truth either.
 
-    Those with no truth either are failures with ``"fail"``, and otherwise might be anything.
+    Those with neither are failures with ``"fail"``, and otherwise might be anything.
     """
-    if missing == "drop" or not len(truths):
+    if missing == "drop" or not len(unjudged.truth):
         return rate
-    total, good = n_judged + len(truths), np.nansum(truths)
-    unknown = 0 if missing == "fail" else np.isnan(truths).sum()
-    lowest = rate.map(lambda x: float((n_judged * x + good) / total))
-    if not unknown:
-        return lowest
-    highest = lowest.map(lambda x: float(x + unknown / total))
-    return Value(rate.estimate, spanning(lowest, highest).interval)
+    extend = partial(_extended, rate, judged, unjudged, confidence)
+    if missing == "fail" or unjudged.known.all():
+        return extend(0)
+    return Value(rate.estimate, spanning(extend(0), extend(1)).interval)
+
+
+def _extended(
+    rate: Value, judged: Judged, unjudged: Judged, confidence: float, unknown: float
+) -> Value:
+    """Add the luck of how many items had no verdict, and of how good those were, to a rate's."""
+    n = len(judged.truth)
+    values = np.append(np.full(n, rate.point), np.nan_to_num(unjudged.truth, nan=unknown))
+    point = float(values.mean())
+    errors = (values - point) / len(values)
+    if judged.clusters is not None and unjudged.clusters is not None:
+        errors = np.bincount(np.append(judged.clusters, unjudged.clusters), errors).astype(float)
+    luck = special.ndtri((1 + confidence) / 2) * math.sqrt(errors @ errors)
+    # The spread of a few truths says little when they are all alike, so their own interval counts.
+    known = unjudged.take(unjudged.known)
+    theirs = mean_share(known.truth, known.clusters, confidence=confidence)
+
+    def reach(end: float, their_end: float) -> float:
+        own = abs(end - rate.point) * n / len(values)
+        added = np.fmax(luck, abs(their_end - theirs.point) * len(known.truth) / len(values))
+        # Items with and without a verdict may share a cluster, and then the two errors add up.
+        return float(math.hypot(own, added) if judged.clusters is None else own + added)
+
+    ends = rate.interval
+    if not isinstance(ends, Undefined):
+        ends = Interval(point - reach(ends.low, theirs.low), point + reach(ends.high, theirs.high))
+    return Value(point if rate.exists else rate.estimate, ends).clipped(0, 1)
 
 
 def _rate(items: Judged, chosen_by: ChosenBy, confidence: float) -> Value:
