@@ -1,10 +1,13 @@
 """A review takes its gates in order, counts each source once, and loses nothing."""
 
+import html
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from markdown_it import MarkdownIt
 
 from labkit import LabkitError
 from labkit.review import Review
@@ -254,3 +257,20 @@ def test_a_damaged_file_is_refused_with_its_line(tmp_path, data, message):
     (tmp_path / "r").write_bytes(data)
     with pytest.raises(LabkitError, match=message):
         Review(tmp_path / "r")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        r"<b>x</b> [l](http://x) ![i](y) *a* __b__ `c` ~~d~~ &amp; \* run_1 a < b",
+        *(" ".join([marker] * 60) for marker in ("-", "1.", "#", ">", "+", "=", "2)")),
+    ],
+)
+def test_members_words_stay_text_in_the_record(tmp_path, words):
+    review = Review.start(tmp_path / "r", "Ship?", options=["ship", "hold"], members=["a", "b"])
+    for member in "ab":
+        review.register(member, **claim(evidence=words))
+    page = MarkdownIt("commonmark").enable("strikethrough").render(review.record())
+    assert set(re.findall(r"<(\w+)", page)) == {"h1", "h2", "p", "ul", "li"}
+    assert page.count("<li>") == 4
+    assert " ".join(html.unescape(page).split()).count(words) == 2

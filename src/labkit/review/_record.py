@@ -1,9 +1,15 @@
 """Write out a review as a decision record, in Markdown that also reads as plain text."""
 
+import re
 import textwrap
 
 from labkit.review._state import State
 from labkit.review._synthesis import synthesise
+
+# Members' words must stay text. The record's own have none of these.
+_MARKUP = re.compile(r"[\\`*\[~]|<(?=[A-Za-z/!?])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+# What would begin a list, a heading or a quotation, at the start of an entry or of a wrapped line.
+_BLOCK = re.compile(r"(\A *- |\n *)(\d*(?=[.)](?:\s|$))(?<=\d)|(?=[#>=+-]))")
 
 
 def decision_record(state: State) -> str:
@@ -47,7 +53,9 @@ def _synthesis(state: State) -> list[str]:
     found = synthesise(state.claims, state.options)
     rows = [["Answer", *(name.capitalize() for name in found.votes.columns)]]
     for option, *votes in found.votes.itertuples():
-        rows.append([option.replace("|", r"\|"), *(f"{round(vote, 2):g}" for vote in votes)])
+        rows.append(
+            [_as_text(option).replace("|", r"\|"), *(f"{round(vote, 2):g}" for vote in votes)]
+        )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
     lines = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows]
@@ -65,10 +73,17 @@ def _synthesis(state: State) -> list[str]:
     return lines
 
 
+def _as_text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
 def _wrap(line: str) -> str:
-    if line.startswith(("#", "|")):
+    if line.startswith("|"):
+        return line
+    if (line := _as_text(line)).startswith("#"):
         return line
     indent = " " * (len(line) - len(line.lstrip(" -")))
-    return textwrap.fill(
+    wrapped = textwrap.fill(
         line, 88, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
+    return _BLOCK.sub(r"\1\2\\", wrapped)
