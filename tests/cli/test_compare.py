@@ -202,3 +202,12 @@ def test_with_no_task_scored_on_both_sides_the_verdict_says_so(compare):
     Path("b.csv").write_text("task,score\nx,\ny,\n")
     status, printed = compare("a.csv", "b.csv", "--margin", 0.1, "--missing", "drop")
     assert status == 3 and "No task has a score from both" in " ".join(printed.split())
+
+
+def test_the_systems_of_one_file_are_offered_under_names_that_work(compare):
+    both = [LOGS / "promptfoo/results.json"] * 2
+    said = " ".join(compare(*both, "--margin", 0.1)[1].split())
+    before, after = re.search(r"holds '(.*?)' and '(.*?)'", said).groups()
+    names = ["--baseline-system", before, "--candidate-system", after]
+    assert (before, after) == ("echo: plain", "echo: polite")
+    assert compare(*both, "--margin", 0.1, *names)[0] == 3

@@ -214,3 +214,11 @@ def test_a_log_is_never_replaced_by_its_page(tmp_path):
     shutil.copy(LOGS / "pytest/junit.xml", tmp_path)
     with pytest.raises(LabkitError, match="the data itself"):
         report.scores(tmp_path).save(tmp_path / "junit.xml", force=True)
+
+
+def test_one_system_on_too_few_clusters_is_told_why_it_has_no_interval():
+    table = pd.DataFrame({"task": range(6), "score": [1, 1, 0] * 2, "cluster": [*"aaabbb"]})
+    verdict = report.scores(table).verdict
+    assert "It has no interval" in verdict
+    # Wilson's interval for 4 of 6.
+    assert "--no-cluster gives 66.7% (30.0% to 90.3%)" in verdict

@@ -68,17 +68,20 @@ def read_together(
     the tasks were.
     """
     scorers = [scorer] if isinstance(scorer, str) else list(scorer)
-    groups = [read_path(path, scorers) for path in paths]
+    # A file that holds both sides of a comparison is given twice.
+    once = {path.resolve(): path for path in paths}
+    found = {place: read_path(path, scorers) for place, path in once.items()}
+    groups = list(found.values())
     logs = [log for group in groups for log in group]
     for together in groups if same_tasks else [logs]:
         _separate_suites(together)
     if not same_tasks:
         _check_same_tasks(logs)
-    for path, group in zip(paths, groups, strict=True):
+    for path, group in zip(once.values(), groups, strict=True):
         _name_systems(path, group, pool)
     _separate_systems(groups, pool)
     return (
-        [_frame(group) if group else None for group in groups],
+        [_frame(group) if (group := found[path.resolve()]) else None for path in paths],
         [note for log in logs for note in log.notes],
         {file for log in logs for file in (log.path, log.launch) if file},
     )

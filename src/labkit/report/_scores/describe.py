@@ -1,9 +1,11 @@
 """The report on scores, in words, tables and plots."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from labkit._core.values import Undefined
 from labkit._core.words import count, listed
 from labkit.report._charts import Chart, Histogram, Intervals, Prices
 from labkit.report._checks import RuleCheck, check_all_answered
@@ -22,7 +24,7 @@ from labkit.report._spread import check_spread, spread_figures
 from labkit.report._units import Units
 from labkit.report._wording import in_clusters, n_clusters
 from labkit.stats._systems.baseline import BaselineComparison
-from labkit.stats._systems.grid import ScoreGrid
+from labkit.stats._systems.grid import ScoreGrid, row_mean
 from labkit.stats._systems.leaderboard import Leaderboard
 
 
@@ -64,6 +66,12 @@ def _section(found: ScoreFigures, style: Style) -> Section:
         return describe_leaderboard(found, found.compared, style)
     name, mean = next(iter(found.means.items()))
     verdict = f"The {style.noun} is {style.score(mean)} on {count(found.n_tasks[name], 'task')}."
+    if mean.exists and isinstance(mean.interval, Undefined):
+        verdict += f" It has no interval, since {mean.interval.reason}."
+        if found.grid.clusters is not None:
+            grid = replace(found.grid, clusters=None)
+            alone = row_mean(grid, grid.scores[grid.systems.index(name)], grid.bounds)
+            verdict += f" For these clusters alone, --no-cluster gives {style.score(alone)}."
     worst, best = found.means_if_missing_worst, found.means_if_missing_best
     if worst and best and not found.grid.drop_missing:
         low, high = sorted([worst[name], best[name]])
