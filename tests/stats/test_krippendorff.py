@@ -81,7 +81,12 @@ def test_interval_matches_a_jackknife_done_the_slow_way(level, table, tolerance)
     slope = (m - 1) / (1 + (m - 1) * alpha) + 1 / (1 - alpha)
     half = scipy_stats.t.ppf(0.95, n - 1) * slope * np.sqrt((n - 1) * np.var(left_out))
     odds = (1 + (m - 1) * alpha) / (1 - alpha) * np.exp([-half, half])
-    assert result.interval == pytest.approx((odds - 1) / (odds + m - 1), abs=tolerance)
+    low, high = (odds - 1) / (odds + m - 1)
+    if level == "interval":
+        # As if z² more units from the long tail, each worth skewness² others, had agreed.
+        tail = (scipy_stats.norm.ppf(0.95) * scipy_stats.skew(table[~np.isnan(table)])) ** 2
+        high = (n * high + tail) / (n + tail)
+    assert result.interval == pytest.approx((low, high), abs=tolerance)
 
 
 def test_interval_survives_alpha_far_below_chance_in_uneven_units():
