@@ -101,6 +101,28 @@ def test_a_named_file_is_replaced_only_by_force(labkit):
     assert Path("mine.html").read_bytes().startswith(b"<!DOCTYPE html>")
 
 
+FORMS = {
+    "ratings": "time,rater,unit,item,score,revision,scale,text_hash,question_hash,format\n"
+    "2026-01-01,x,u1,q,1,1,from 1 to 5,h1,h0,labkit-ratings-v1\n"
+    "2026-01-01,y,u1,q,2,1,from 1 to 5,h1,h0,labkit-ratings-v1\n",
+    "verdicts": "time,judge,first,second,winner,revision,first_hash,second_hash,question_hash,"
+    "format\n2026-01-01,x,a,b,a,1,h1,h2,h0,labkit-verdicts-v1\n",
+}
+
+
+@pytest.mark.parametrize("kind", FORMS)
+def test_force_replaces_a_page_in_a_folder_of_forms_and_no_answers(labkit, kind):
+    Path("forms").mkdir()
+    for name, text in {**FORMS, "page": "an old page"}.items():
+        Path("forms", f"{name}.{'html' if name == 'page' else 'csv'}").write_text(text)
+    for name, text in FORMS.items():
+        status, said = labkit(f"{kind} forms --out forms/{name}.csv --force")
+        assert status == 2 and "is the data itself" in said
+        assert Path("forms", f"{name}.csv").read_text() == text
+    assert labkit(f"{kind} forms --out forms/page.html --force")[0] == 0
+    assert Path("forms/page.html").read_bytes().startswith(b"<!DOCTYPE html>")
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [

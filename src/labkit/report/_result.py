@@ -68,7 +68,7 @@ class Report:
         """Write the page, and return its path.
 
         A file that holds anything else, even an earlier report, is left alone unless ``force`` is
-        true. The file that the report was made from always is.
+        true. The files that the report was made from always are.
         """
         path = Path(path).expanduser()
         if path.is_dir():

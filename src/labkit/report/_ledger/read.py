@@ -9,6 +9,7 @@ from labkit._core.words import count
 from labkit.errors import LabkitError
 from labkit.report._reading.groups import find_clusters
 from labkit.report._reading.observations import Observations, looks_numeric
+from labkit.report._reading.ticks import only_mark
 from labkit.stats._estimates.cascade import Ledger
 
 
@@ -24,13 +25,13 @@ def read_ledger(data: Observations, *, no_cluster: bool, outcome_named: bool) ->
         and not looks_numeric(data.table, data.headers["outcome"])
     ):
         data.unused.append(data.headers.pop("outcome"))
-    escalated = data.truths("escalated")
     costs = {
         role: optional(role, data.numbers) for role in ("work_cost", "handoff_cost", "alone_cost")
     }
     for role, values in costs.items():
         data.refuse(values < 0, role, "{} is negative.")
     work, handoff, alone_cost = costs.values()
+    escalated = _escalations(data, handoff)
     data.refuse(
         (escalated == 1) & np.isnan(handoff),
         "handoff_cost",
@@ -62,3 +63,21 @@ def read_ledger(data: Observations, *, no_cluster: bool, outcome_named: bool) ->
     if not ledger.work[ledger.complete].any():
         raise LabkitError(f"{data.name} has no complete row with a work_cost above zero.")
     return ledger
+
+
+def _escalations(data: Observations, handoff: Floats) -> Floats:
+    """Where only one answer is ever written, a blank is the other if the handoff cost agrees."""
+    if not (mark := only_mark(data, "escalated")):
+        return data.truths("escalated")
+    if mark.casefold() == "x":
+        escalated = np.where(data.text("escalated").isin(["x", "X"]), 1, np.nan)
+    else:
+        escalated = data.truths("escalated")
+    other = not np.nanmax(escalated)
+    if (implied := np.isnan(escalated) & ((handoff > 0) == other)).any():
+        data.notes.append(
+            f"Took {count(implied.sum(), 'blank')} in {data.headers['escalated']!r} as "
+            f"{'yes' if other else 'no'}, since it holds only {mark!r} and those items have "
+            f"{'a' if other else 'no'} handoff cost."
+        )
+    return np.where(implied, other, escalated)

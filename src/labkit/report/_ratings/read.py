@@ -1,5 +1,6 @@
 """A table of ratings, whether its scores are numbers, passes or labels."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import pandas as pd
 
 from labkit._core.codes import first_of_each, keyed, selection
 from labkit._core.inputs import Floats
+from labkit._core.missing import is_marker
 from labkit._core.words import listed
 from labkit._tables.cells import distinct, is_typed
 from labkit.errors import LabkitError
@@ -20,6 +22,11 @@ from labkit.stats._agreement.raters import Ratings
 
 _MOST_ITEMS = 1000
 _MOST_CODES = 100
+# The one whole number in "4 - Very good", "Disagree (-2)" or "4/5".
+_NUMBERED = re.compile(r"\D*?((?:(?<!\w)[-−])?\d{1,9})(?: ?(?:/|out of) ?\d+)?\D*")
+_NO_RATING = re.compile(r"\bn/a\b|not applicable|(don.t|do not) know")
+# Label Studio exports a Rating so.
+_STARS = re.compile(r"""\[\{["']rating["']: ?\d+\}\]""")
 
 
 class Rubric(NamedTuple):
@@ -74,10 +81,12 @@ def _scores(
     try:
         scores = data.scores("score")
     except LabkitError:
-        # A slip among numbers is an error, and must not turn them all into labels.
-        if level != "nominal" and looks_numeric(data.table, data.headers["score"], words=False):
-            raise
-        return _labels(data, level)
+        if (numbered := _numbers_in_labels(data, level)) is None:
+            # A slip among numbers is an error, and must not turn them all into labels.
+            if level != "nominal" and looks_numeric(data.table, data.headers["score"], words=False):
+                raise
+            return _labels(data, level)
+        scores = numbered
     if level != "nominal":
         codes, flag = NEGATIVE_CODES + HIGH_CODES, "--level ordinal or --level interval"
         scores = without_codes(data, scores, codes, if_meant=flag, is_meant=level is not None)
@@ -87,6 +96,42 @@ def _scores(
     if level == "ratio":
         data.refuse(scores < 0, "score", "{} is negative, which the ratio level does not allow.")
     return scores, None
+
+
+def _numbers_in_labels(data: Observations, level: str | None) -> Floats | None:
+    """Read labels such as "4 - Very good" as numbers, if the level says that they are a scale."""
+    codes, texts = distinct(data.table[data.headers["score"]])
+    if level == "nominal" or len(texts) > _MOST_CODES:
+        return None
+    labels = [t for t in texts if not is_marker(t) and not _NO_RATING.search(t.casefold())]
+    found = {t: int(m[1].replace("−", "-")) for t in labels if (m := _NUMBERED.fullmatch(t))}
+    worded = [label for label in found if re.search(r"[^\W\d]|/", label)]
+    if not worded or 2 * len(found) <= len(labels):
+        return None
+    # Each item may word its scale in its own way, but has one label for a number.
+    items, used = np.divmod(pd.unique(data.labels("item")[0] * len(texts) + codes), len(texts))
+    spelt = {
+        (i, texts[c].casefold(), found.get(texts[c])) for i, c in zip(items, used, strict=True)
+    }
+    numbers = [(item, number) for item, _, number in spelt if number is not None]
+    if len(set(numbers)) < len(numbers):
+        return None
+    if level is None and not all(map(_STARS.fullmatch, labels)):
+        # Two labels agree alike at every level.
+        if len(set(found.values())) < 3:
+            return None
+        raise LabkitError(
+            f"{data.name}: the scores are numbered labels, such as {listed(map(repr, worded), 3)}. "
+            "If the numbers are a scale, add --level ordinal or --level interval. If they only "
+            "name categories, add --level nominal."
+        )
+    bare = data.text("score").isin([label for label in labels if label not in found]).to_numpy()
+    data.refuse(bare, "score", "{} has no number. Give it one, or leave the cell blank.")
+    note = f"Read each label as its number, such as {worded[0]!r} as {found[worded[0]]}."
+    if skipped := [text for text in texts if text and text not in labels]:
+        note += f" Took {listed(map(repr, skipped))} as missing."
+    data.notes.append(note)
+    return np.array([found.get(text, np.nan) for text in texts], dtype=float)[codes]
 
 
 def _ordered(data: Observations, level: str | None, order: list[str]) -> tuple[Floats, list[str]]:

@@ -17,6 +17,7 @@ from labkit.report._reading import several, wide
 from labkit.report._reading.labels import look_alike
 from labkit.report._reading.observations import Observations
 from labkit.report._reading.sources import files_in, open_source
+from labkit.report._reading.ticks import refuse_ticks
 from labkit.report._reading.totals import drop_totals
 
 Source: TypeAlias = str | Path | pd.DataFrame
@@ -119,6 +120,7 @@ def _read_one(
     if columns:
         wide.lengthen(data, layout, across, columns, is_guess=is_guess)
     drop_totals(data, layout, exempt="" if is_guess else across)
+    refuse_ticks(data, arguments)
     return data
 
 

@@ -116,7 +116,8 @@ class Observations:
         if role not in self:
             return np.arange(len(self))
         codes = self.numbered(role)[0]
-        self.table[self.headers[role]] = codes.astype(np.int32)
+        if role != self.guessed_across:
+            self.table[self.headers[role]] = codes.astype(np.int32)
         return codes
 
     def note_lookalikes(self, noun: str, names: Sequence[str]) -> None:
@@ -165,11 +166,16 @@ class Observations:
         # Passes stop at 1, and raters who share a scale reach much the same top.
         shared_top = rest.iloc[0] == 1 or (len(rest) > 1 and rest.iloc[0] == rest.iloc[-1])
         n_beyond = (np.abs(values[codes == top]) > rest.iloc[0]).sum()
-        if dwarfs or (shared_top and largest[top] > 1.5 * rest.iloc[0] and n_beyond > 2):
-            larger = int(typical.argmax()) if dwarfs else top
+        is_apart = dwarfs or (shared_top and largest[top] > 1.5 * rest.iloc[0] and n_beyond > 2)
+        larger, smaller = int(typical.argmax()) if dwarfs else top, rest.index[0]
+        if self.guessed_across == "unit":
+            # Units are meant to differ, and everyone may give one the lowest mark.
+            larger, smaller = top, rest.index[-1]
+            is_apart = typical[top] > max(10, 2 * rest.iloc[-1])
+        if is_apart:
             raise LabkitError(
                 f"{self.name} has no {role} column, and {names[larger]!r} is on a far larger "
-                f"scale than {names[largest.index[0]]!r}. Name the right one with --{role}, or "
+                f"scale than {names[smaller]!r}. Name the right one with --{role}, or "
                 "several with --wide."
             )
 

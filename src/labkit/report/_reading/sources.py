@@ -70,6 +70,8 @@ def open_source(
             data.table, data.headers = from_grid(grid, wanted)
         elif form:
             form_tables = answers.read_files(source, form, encoding)
+            files = [*(Path(table.attrs["path"]) for table in form_tables), *tables_in(source)]
+            data.paths = [file.absolute() for file in files]
         else:
             raise LabkitError(f"{source} is a folder. Name a file in it.")
     if form and _is_form_file(data.table, form):

@@ -1,6 +1,5 @@
 """Wide tables, which have a column for each system, rater, juror or task."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -13,15 +12,9 @@ from labkit._tables import limits
 from labkit._tables.cells import distinct, stacked
 from labkit._tables.text import Text
 from labkit.errors import LabkitError
+from labkit.report._reading.non_scores import is_remark, refuse_doubtful
 from labkit.report._reading.observations import Observations, looks_numeric
 from labkit.report._reading.totals import aggregates
-
-# Words in a header which show that its column measures something other than the work's quality.
-_MEASURE = re.compile(
-    r"(cost|price|token|time|latency|duration|second|sec|minute|min|hour|length|word|char|step|turn"
-    r"|call|attempt|count|weight|rank|year|date)s?|usd|eur|gbp|ms|len|num|elapsed|confidence"
-    r"|difficulty|stderr|index|id|diff|difference|delta|gain|change"
-)
 
 
 def find_columns(
@@ -50,7 +43,7 @@ def lengthen(
     note = f"Read as a wide table, with a column for each {across}: {listed(columns)}."
     if is_guess:
         _refuse_if_long(data, layout)
-        _refuse_other_measures(data, layout, across, columns)
+        refuse_doubtful(data, layout.value, across, columns)
         # Tasks may differ greatly in scale. Systems and raters seldom do.
         data.guessed_across = "" if across == "task" else across
         if data.unused:
@@ -79,6 +72,8 @@ def _value_columns(data: Observations, numeric: bool) -> list[str]:
         header: {t.casefold() for t in distinct(table[header])[1][:200] if not is_marker(t)}
         for header in spare
     }
+    # A system or a task may have crashed every time. An empty column is no rater, juror or item.
+    spare = [h for h in spare if labels[h] or (numeric and not is_remark(h))] or spare
     numbers = {header for header in spare if looks_numeric(table, header)}
     # A column with some stray words belongs with the rest if it shares a value with them.
     counted = {header for header in numbers if not aggregates(header)}
@@ -105,29 +100,4 @@ def _refuse_if_long(data: Observations, layout: ReportKind) -> None:
             f"{data.table.index[int(repeats.argmax())]} repeats an earlier {listed(roles)}. Its "
             f"columns are {listed(map(repr, data.table.columns), 12)}. Name the right ones with "
             f"{listed(flags)}, or if it is wide, with --wide."
-        )
-
-
-def _refuse_other_measures(
-    data: Observations, layout: ReportKind, across: str, columns: list[str]
-) -> None:
-    """Ask which columns to read if the headers of some name a cost, a time or the like."""
-    measures = {}
-    for header in columns:
-        words = re.findall(r"[a-z]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower())
-        found = [word for word in words if _MEASURE.fullmatch(word)]
-        # A task or a rubric's item may well be called "count-words".
-        is_name = across in ("task", "item") and len([w for w in words if not aggregates(w)]) > 1
-        measures[header] = frozenset(() if is_name else found)
-    if (
-        len({measures[header] for header in columns if measures[header] or not aggregates(header)})
-        > 1
-    ):
-        odd = [header for header in columns if measures[header]]
-        rest = [header for header in columns if not measures[header] and not aggregates(header)]
-        example = f", as in: --wide {' '.join(rest)}" if 0 < len(rest) < 9 else "."
-        raise LabkitError(
-            f"{data.name} has no {layout.value} column, and {listed(map(repr, odd))} may not hold "
-            f"{layout.value}s. Name the one that does with --{layout.value}, or list the column of "
-            f"each {across} with --wide{example}"
         )
