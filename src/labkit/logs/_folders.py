@@ -7,7 +7,7 @@ from pathlib import Path
 from labkit._tables.files import unpacked
 from labkit.errors import LabkitError
 from labkit.logs._formats import read_file, refuse_damaged
-from labkit.logs._harnesses import harbor, terminal_bench
+from labkit.logs._harnesses import harbor, inspect_ai, terminal_bench
 from labkit.logs._log import Log
 
 
@@ -24,6 +24,7 @@ def read_path(path: Path, scorers: Sequence[str]) -> list[Log]:
     for folder, subfolders, names in os.walk(path, onerror=closed.append, followlinks=True):
         here: list[Log] = []
         files = _new_entries(folder, names, seen)
+        files = sorted(set(files) - inspect_ai.superseded(files))
         for file in files:
             # lm-evaluation-harness's results lead to the files of samples beside them.
             if file not in (done := {log.path for log in here}):

@@ -111,7 +111,8 @@ def _check_same_tasks(logs: list[Log]) -> None:
             if other.path != log.path and known.isdisjoint(content):
                 raise LabkitError(
                     f"{other.path} and {log.path} are of different tasks: both have one called "
-                    f"{row.task!r}, but with other content. Was the data set changed or shuffled?",
+                    f"{row.task!r}, but with other content. Was the data set changed or shuffled, "
+                    "or the task given other arguments?",
                     code="different-tasks",
                 )
 
@@ -119,6 +120,12 @@ def _check_same_tasks(logs: list[Log]) -> None:
 def _name_systems(path: Path, logs: list[Log], pool: bool) -> None:
     """Call a system that its log does not name after the file, or the folder that it fills."""
     unnamed = [log for log in logs if log.system is None]
+    if len(unnamed) > 1 and not _overlap(unnamed) and not pool:
+        # A build writes a file for each class of tests, in a folder for each module.
+        top = Path(os.path.commonpath([log.path.absolute().parent for log in unnamed]))
+        for log in unnamed:
+            log.system = top.resolve().name
+        return
     folders = {log.path.parent for log in unnamed}
     for siblings in ([log for log in unnamed if log.path.parent == f] for f in folders):
         parts = len(siblings) > 1 and not _overlap(siblings)

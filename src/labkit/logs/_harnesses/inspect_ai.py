@@ -1,5 +1,6 @@
 """Inspect's logs: a ``.eval`` archive, or one ``.json`` document. Epochs are repeats."""
 
+import re
 import sys
 import zlib
 from collections.abc import Sequence
@@ -31,6 +32,14 @@ else:
 
 _LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+# A log is named for its time, its task and the task's id, which a retry keeps.
+_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d+-]+_.+_(\w{22})\.(?:eval|json)(?:\.gz)?")
+
+
+def superseded(files: Sequence[Path]) -> set[Path]:
+    """Give those of a folder's logs that a later try of the same run replaces."""
+    ids = {file: found[1] for file in sorted(files) if (found := _NAME.fullmatch(file.name))}
+    return ids.keys() - {id_: file for file, id_ in ids.items()}.values()
 
 
 def read_archive(path: Path, scorers: Sequence[str]) -> list[Log]:
@@ -88,7 +97,8 @@ def _log(path: Path, header: Any, samples: list[Any], wanted: Sequence[str]) -> 
         {"metrics": {}},
     )
     metrics = summary["metrics"]
-    cluster = metrics.get("stderr", {}).get("params", {}).get("cluster")
+    declared = (metric.get("params", {}).get("cluster") for metric in metrics.values())
+    cluster = next(filter(None, declared), None)
     rows = [
         _row(path, runs[key], values[key].get(scorer), cluster)
         if key in runs

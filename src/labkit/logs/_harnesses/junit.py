@@ -1,14 +1,20 @@
 """JUnit XML, from pytest or any other runner. A test that crashed or was skipped has no score."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from junitparser import Attr, Error, Failure, JUnitXml, JUnitXmlError, Skipped, TestCase, TestSuite
 
+from labkit._core.words import count
 from labkit.errors import LabkitError
-from labkit.logs._log import Log, Row, choose, contents
+from labkit.logs._log import Log, Row, choose, contents, unfinished
+
+Names = tuple[str, ...]
+
+_NODES_FAILURES = re.compile(rb"<!-- fail (\d{1,9}) -->")
 
 
 class _Case(TestCase):
@@ -25,21 +31,72 @@ def read(path: Path, scorers: Sequence[str]) -> list[Log]:
     except JUnitXmlError as error:
         raise ValueError(error) from error
     # Node puts a test that is in no suite at the root, and gives every test the same class.
-    found = list(_walk(TestSuite.fromelem(root), ()))  # type: ignore[no-untyped-call]
+    top = TestSuite.fromelem(root)  # type: ignore[no-untyped-call]
+    found = list(_walk(path, top, (), top.name or ""))
+    _check_whole(path, data, found)
     homes = Counter(task for task, _ in {(row.task, suites) for suites, row in found})
     rows = [
         row._replace(task="::".join([*suites, row.task])) if homes[row.task] > 1 else row
         for suites, row in found
     ]
-    return [Log(path, "JUnit", None, choose(path, ["passed"], scorers), rows)]
+    return [Log(path, "JUnit", None, choose(path, ["passed"], scorers), _numbered(rows))]
 
 
-def _walk(suite: TestSuite, names: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Row]]:
+def _walk(path: Path, suite: TestSuite, names: Names, runner: str) -> Iterator[tuple[Names, Row]]:
     """Give each test with the names of the suites that it is in."""
-    for case in suite.iterchildren(_Case):  # type: ignore[no-untyped-call]
-        yield names, _row(case, names[-1] if names else "")
+    cases = list(suite.iterchildren(_Case))  # type: ignore[no-untyped-call]
+    if not all(case.name or case.classname for case in cases):
+        raise unfinished(path, "it has a test with no name")
+    rows = [_row(case, names[-1] if names else "") for case in cases]
+    if "pytest" in (suite.name, runner.removesuffix(" tests")):
+        rows = _last_attempts(rows)
+    if runner == "jest tests" and rows:
+        passed = suite.tests - suite.failures - suite.errors - suite.skipped
+        if (todo := sum(row.score == 1 for row in rows) - passed) > 0:
+            raise LabkitError(
+                f"{path} lists {count(todo, 'test')} that never ran among its passes, as "
+                "jest-junit does with test.todo, and does not say which. Use test.skip instead."
+            )
+    yield from ((names, row) for row in rows)
     for inner in suite.iterchildren(TestSuite):  # type: ignore[no-untyped-call]
-        yield from _walk(inner, (*names, inner.name) if inner.name else names)
+        yield from _walk(path, inner, (*names, inner.name) if inner.name else names, runner)
+
+
+def _last_attempts(rows: list[Row]) -> list[Row]:
+    """With --reruns, a failed attempt looks like a pass. An error in teardown follows a failure."""
+    last: dict[str, Row] = {}
+    for row in rows:
+        if row.task not in last or last[row.task].score != 0:
+            last[row.task] = row
+    return list(last.values())
+
+
+def _numbered(rows: list[Row]) -> list[Row]:
+    """Tell apart tests that share a title, unless every test was run as many times."""
+    counts = Counter(row.task for row in rows)
+    if len(counts) > 1 and len(set(counts.values())) == 1:
+        return rows
+    seen: Counter[str] = Counter()
+    numbered = []
+    for row in rows:
+        seen[row.task] += 1
+        numbered.append(row._replace(task=f"{row.task} #{n}") if (n := seen[row.task]) > 1 else row)
+    return numbered
+
+
+def _check_whole(path: Path, data: bytes, found: list[tuple[Names, Row]]) -> None:
+    """Refuse a file whose tests do not tell the whole of what went wrong."""
+    if found and all(row.error == "collection failure" for _, row in found):
+        raise LabkitError(f"{path} holds no results: pytest could not collect {found[0][1].task}.")
+    failed = [suites for suites, row in found if row.score == 0]
+    # Node also counts the tests that a failed one is inside.
+    explained = sum(1 + len(suites) for suites in failed)
+    if (stated := _NODES_FAILURES.search(data)) and int(stated[1]) > explained:
+        raise LabkitError(
+            f"Node counted {count(int(stated[1]), 'failure')}, but {path} marks {len(failed):,}. "
+            "It leaves out a test that fails after its subtests pass, so move that test's own "
+            "assertions into a subtest."
+        )
 
 
 def _row(case: _Case, suite: str) -> Row:

@@ -7,6 +7,7 @@ import glob
 import json
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,17 @@ def read_results(path: Path, scorers: Sequence[str]) -> list[Log]:
         )
     if absent := [task for task, file in files.items() if not file.exists()]:
         logs[0].notes.append(f"{path.name}: left out for want of samples: {', '.join(absent)}.")
+    for group, totals in results.get("groups", {}).items():
+        tasks = _subtasks(results, group)
+        rows = [row for log in logs for row in log.rows if row.cluster in tasks]
+        whole = replace(logs[0], system=f"the group {group}", path=path, rows=rows)
+        whole.check_headline(totals.get(whole.scorer), "It does not weigh each document alike.")
     return logs
+
+
+def _subtasks(results: Any, group: str) -> set[str]:
+    members = results.get("group_subtasks", {}).get(group)
+    return {task for name in members for task in _subtasks(results, name)} if members else {group}
 
 
 def read_samples(path: Path, scorers: Sequence[str]) -> list[Log]:

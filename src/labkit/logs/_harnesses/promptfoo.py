@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -89,10 +89,24 @@ def _shown(run: Any) -> str:
     return _URL.sub(r"\1\2", json.dumps(variables, ensure_ascii=False))[:80]
 
 
+def _outages(grading: Any) -> Iterator[bool]:
+    """Say of each failed assertion whether the fault was its grader's."""
+    if (grading.get("metadata") or {}).get("graderError") is True:
+        yield True
+    elif parts := grading.get("componentResults"):
+        for part in parts:
+            yield from _outages(part)
+    elif grading.get("pass") is False:
+        yield False
+
+
 def _row(run: Any, task: str, scorer: str) -> Row:
     # A failed assertion fills `error` too. Before `failureReason`, a crash had no grading.
     ungraded = run.get("error") and not run.get("gradingResult")
     crashed = run["failureReason"] == _CRASHED if "failureReason" in run else ungraded
+    # An assertion whose grader could not be reached is recorded as failed.
+    outages = list(_outages(run.get("gradingResult") or {}))
+    crashed = crashed or (any(outages) and (scorer == "score" or all(outages)))
     usage = (run.get("response") or {}).get("tokenUsage") or {}
     return Row(
         task,

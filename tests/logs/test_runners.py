@@ -1,0 +1,115 @@
+"""What real runners write in awkward cases, cut down to the parts that matter."""
+
+import json
+import shutil
+
+import pytest
+
+from labkit import LabkitError, logs
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def case(name, outcome=""):
+    return f'<testcase classname="c" name="{name}">{outcome and f"<{outcome}/>"}</testcase>'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def scores(*cases, root="", suite='name="s"', after=""):
+        text = f"<testsuites {root}><testsuite {suite}>{''.join(cases)}</testsuite>{after}"
+        (tmp_path / "run.xml").write_text(f"{text}</testsuites>")
+        table = logs.read(tmp_path)
+        return table.groupby(table.task.str.removeprefix("c::")).score.agg(list).to_dict()
+
+    return scores
+
+
+@pytest.mark.parametrize("names", [{"suite": 'name="pytest"'}, {"root": 'name="pytest tests"'}])
+def test_pytests_failed_attempts_are_not_passes(read, names):
+    broken, flaky = [case("broken")] * 3 + [case("broken", "failure")], [case("flaky")] * 2
+    torn = [case("torn", "failure"), case("torn", "error")]
+    assert read(*broken, *flaky, *torn, **names) == {"broken": [0], "flaky": [1], "torn": [0]}
+
+
+def test_tests_that_share_a_title_each_count(read):
+    each = [case("each"), case("each", "failure"), case("each", "failure")]
+    assert read(case("a"), *each) == {"a": [1], "each": [1], "each #2": [0], "each #3": [0]}
+
+
+def test_a_suite_that_was_run_twice_has_repeats(read):
+    twice = [case("a"), case("b"), case("a", "failure"), case("b")]
+    assert read(*twice) == {"a": [1, 0], "b": [1, 1]}
+
+
+def test_nodes_failures_must_all_be_marked(read):
+    assert read(case("a", "failure"), after="<!-- fail 2 -->") == {"a": [0]}
+    with pytest.raises(LabkitError, match="Node counted 1 failure"):
+        read(case("a"), after="<!-- fail 1 -->")
+
+
+def test_jests_todo_is_not_taken_for_a_pass(read):
+    jest = {"root": 'name="jest tests"', "suite": 'tests="2" failures="1" errors="0" skipped="0"'}
+    assert read(case("a"), case("b", "failure"), **jest) == {"a": [1], "b": [0]}
+    with pytest.raises(LabkitError, match="1 test that never ran"):
+        read(case("a"), case("b", "failure"), case("todo"), **jest)
+
+
+def test_pytest_that_was_interrupted_or_collected_nothing_is_refused(read):
+    with pytest.raises(LabkitError, match="was stopped"):
+        read(case("a"), '<testcase time="0.000"/>')
+    with pytest.raises(LabkitError, match="could not collect c::test_a"):
+        read(case("test_a", 'error message="collection failure"'))
+
+
+def test_the_modules_of_one_build_are_one_system(tmp_path):
+    for module, name in ["aA", "aC", "bB"]:
+        (folder := tmp_path / "build" / module / "reports").mkdir(parents=True, exist_ok=True)
+        (folder / f"TEST-{name}.xml").write_text(f"<testsuite>{case(name)}</testsuite>")
+    assert logs.read(tmp_path).system.tolist() == ["build"] * 3
+
+
+def test_a_graders_outage_is_not_the_models_failure(saved):
+    outage, wrong = {"pass": False, "metadata": {"graderError": True}}, {"pass": False}
+    in_a_set = {"pass": False, "componentResults": [outage, {"pass": True}]}
+    results = [
+        {
+            **{"promptIdx": 0, "testIdx": number, "provider": {"id": "echo"}},
+            **{"success": False, "failureReason": 1, "error": "401"},
+            "gradingResult": {"pass": False, "componentResults": parts},
+        }
+        for number, parts in enumerate([[outage], [in_a_set], [outage, wrong], [wrong]])
+    ]
+    table = logs.read(saved("out.json", {"results": {"results": results}}))
+    assert table.score.fillna(-1).tolist() == [-1, -1, 0, 0]
+
+
+def test_only_the_last_try_of_an_inspect_run_is_read(kept, tmp_path):
+    finished = kept("inspect-ai/repeats/*")
+    shutil.copy(kept("inspect-ai/stopped/*"), tmp_path / f"2001{finished.name[4:]}")
+    shutil.copy(finished, tmp_path)
+    assert logs.read(tmp_path).equals(logs.read(finished))
+
+
+def test_a_cluster_on_inspects_second_standard_error_comes_along(kept, saved):
+    log = json.loads(kept("inspect-ai/as-json/*").read_bytes())
+    log["results"]["scores"][0]["metrics"]["stderr2"] = {"params": {"cluster": "topic"}}
+    for sample in log["samples"]:
+        sample["metadata"] = {"topic": sample["id"] % 2}
+    assert set(logs.read(saved("log.json", log)).cluster) == {"0", "1"}
+
+
+def test_a_group_that_weighs_its_subtasks_alike_gets_both_figures(saved, tmp_path):
+    for task, scores in {"big": [1] * 9 + [0], "small": [0, 0]}.items():
+        lines = [
+            json.dumps({"doc_id": i, "filter": "none", "metrics": ["acc"], "acc": score})
+            for i, score in enumerate(scores)
+        ]
+        (tmp_path / f"samples_{task}_2001.jsonl").write_text("\n".join(lines))
+    totals = {
+        **{"results": {}, "versions": {}, "n-shot": {}, "configs": {"big": {}, "small": {}}},
+        "groups": {"all": {"acc,none": 0.45}},
+        "group_subtasks": {"all": ["inner", "small"], "inner": ["big"]},
+    }
+    with pytest.warns(UserWarning, match="the group all is 0.45, but .* is 0.75"):
+        logs.read(saved("results_2001.json", totals))
