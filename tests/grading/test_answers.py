@@ -150,7 +150,7 @@ def test_a_stripped_notebook_keeps_its_version_and_personal_answer(
     kit.run(*assign)
     printed = kit.run("grade", "1-9", "inbox", "--out", "course")
     assert no_kernel == [answers]
-    assert "from an earlier version" in printed and "s2.ipynb: it is another notebook" in printed
+    assert "by the earlier version" in printed and "s2.ipynb: it is another notebook" in printed
 
 
 def test_check_finds_the_answers_in_a_stripped_worksheet(kit, tmp_path):

@@ -71,8 +71,95 @@ def test_each_worksheet_is_graded_by_its_own_version_unless_told_otherwise(kit, 
     stricter.unlink()
     assert "earlier version" in kit.run("grade", "tiny", "inbox", "--out", "course")
     assert kit.grades(Path("course"))["early"]["score"] == "2"
-    kit.run("grade", "tiny", "inbox", "--out", "course", "--latest")
+    printed = kit.run("grade", "tiny", "inbox", "--out", "course", "--latest")
+    assert "early's score has moved: exercise_1 from 2/2 to 0/2." in printed
     assert kit.grades(Path("course"))["early"]["score"] == "0"
+
+
+def revise(kit, *changes, **options):
+    """Edit the lab, and assign it again."""
+    lab = kit.write_lab(Path("tiny.ipynb"), **options)
+    for old, new in changes:
+        assert old in lab.read_text()
+        lab.write_text(lab.read_text().replace(old, new))
+    return kit.run("assign", lab, "--out", "course")
+
+
+CUBES = [("x * x", "x**3"), ("== 9", "== 27"), ("== 144", "== -1728")]
+REVISIONS = {
+    "question": [*CUBES, ("2: square", "2: square\\n\\nMake it a cube.")],
+    "stub": [("square(x)", "square(x, power)"), ("square(-12)", "square(-12, 2)")],
+    "replaced": [("square", "cube"), *CUBES, ('"points": 3', '"points": 7')],
+}
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_latest_corrects_a_test_and_leaves_a_changed_question_as_it_was_given(
+    kit, assigned, revision
+):
+    # The helper comes second, and is no name that the new version has lost.
+    double = "def double(x): return twice(x)\ndef twice(x): return abs(2 * x)"
+    kit.answer(assigned, Path("inbox/s1.ipynb"), **kit.right)
+    kit.answer(assigned, Path("inbox/s2.ipynb"), square=kit.right["square"], double=double)
+    renumbered = ("Exercise 1", "Exercise 4")
+    printed = revise(kit, *REVISIONS[revision], renumbered, hidden="assert double(-1) == -2")
+    assert "in the questions of exercise_2. " in printed
+    for _ in range(2):
+        assert grading.grade("tiny", "inbox", "course", latest=True).scores == {
+            "tiny": {"s1": 5, "s2": 3}
+        }
+    row = kit.grades(Path("course"))["s1"]
+    assert row["max_score"] == "9" and "as it was handed out: exercise_2." in row["notes"]
+    grading.grade("tiny", "inbox", "other", assigned="course", latest=True)
+    assert kit.grades(Path("other"))["s1"]["score"] == "5"
+
+
+def test_latest_does_not_fail_an_answer_that_uses_what_its_own_version_gave(kit, assigned):
+    square = "def square(x): return double(x) * x / 2"
+    kit.answer(assigned, Path("inbox/s1.ipynb"), double=kit.right["double"], square=square)
+    for change in [("TWO", "PAIR"), ("double", "twice")]:
+        revise(kit, change)
+        assert grading.grade("tiny", "inbox", "course", latest=True).scores == {"tiny": {"s1": 5}}
+
+
+def test_latest_applies_a_correction_to_the_labs_own_code_and_to_a_tests_points(kit, assigned):
+    revise(kit, ("TWO = 2", "TWO = 3"))
+    kit.answer(assigned, Path("inbox/s1.ipynb"), square="def square(x): return x**TWO")
+    revise(kit, ('"points": 3', '"points": 6'))
+    assert grading.grade("tiny", "inbox", "course").scores == {"tiny": {"s1": 0}}
+    assert grading.grade("tiny", "inbox", "course", latest=True).scores == {"tiny": {"s1": 6}}
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_with_no_master_of_its_own_a_changed_question_waits_for_a_mark(kit, assigned, revision):
+    kit.answer(assigned, Path("inbox/s1.ipynb"), **kit.right)
+    revise(kit, *REVISIONS[revision])
+    grading.grade(Path("tiny.ipynb"), "inbox", "other", latest=True)
+    row = kit.grades(Path("other"))["s1"]
+    assert [row["exercise_1"], row["exercise_2"]] == ["2", ""]
+
+
+def test_a_worksheet_that_has_lost_its_stamp_is_graded_by_the_version_it_reads_as(kit, assigned):
+    kit.answer(assigned, Path("inbox/s1.ipynb"), **kit.right, edit=lambda n: n.metadata.clear())
+    revise(kit, *REVISIONS["question"])
+    assert grading.grade("tiny", "inbox", "course").scores == {"tiny": {"s1": 5}}
+
+
+def test_each_assigned_version_keeps_its_solutions_and_their_edits(kit, assigned, no_kernel):
+    kit.answer(assigned, Path("inbox/s1.ipynb"), **kit.right)
+    guide, solved = (Path("course/solutions", n) for n in ("tiny-marking-guide.md", "tiny.ipynb"))
+    guide.write_text(f"{guide.read_text()}Half marks for effort.")
+    before = {path.name: path.read_text() for path in (guide, solved)}
+    version = nbformat.read(assigned, as_version=4).metadata.labkit.version
+    earlier = Path("course/solutions/earlier", version)
+    for model in ("A second answer.", "A second answer.", "A third answer."):
+        printed = revise(kit, ("The model answer.", model))
+        assert f"tiny has changed since you assigned version {version}." in printed
+        assert f"marking guide are in {earlier}." in printed and model in guide.read_text()
+        assert {path.name: path.read_text() for path in earlier.iterdir()} == before
+    assert len(list(earlier.parent.iterdir())) == 2 and not Path("course/replaced").exists()
+    printed = kit.run("grade", "tiny", "inbox", "--out", "course")
+    assert f"(mark by {earlier / guide.name}): s1." in printed
 
 
 def test_an_upgrade_that_changes_a_lab_leaves_its_kept_master_in_use(kit, tmp_path, no_kernel):
@@ -119,7 +206,7 @@ def test_an_exercise_that_has_changed_since_a_worksheet_was_made_is_not_failed(k
     wrong = {"double": kit.right["double"], "square": "def square(x): return x"}
     kit.answer(assigned, Path("inbox/s1.ipynb"), **wrong)
     new = kit.write_lab(Path("new/tiny.ipynb"), visible="assert double([2], by=3) == [6]")
-    new.write_text(new.read_text().replace('"second"', '"anew"').replace(": square", ": a square"))
+    new.write_text(new.read_text().replace('"second"', '"anew"'))
     grading.assign("new/tiny.ipynb", "other")
     for latest, expected in [(False, ["", "0"]), (True, ["0", "0"])]:
         grading.grade("tiny", "inbox", "other", latest=latest)

@@ -145,7 +145,8 @@ def test_a_maximum_in_the_thousands_is_read(hand_in, maximum):
 def test_every_final_mark_of_several_labs_goes_once_and_no_cell_is_blank(canvas):
     canvas("1-9-tiny", {101: 4, 102: 4, 103: ""})
     canvas("other", {101: 1, 102: "", 103: 2})
-    summary = grading.gradebook("course", platform="canvas")
+    Path("fresh.csv").write_text(CANVAS.replace(",7,", ",,"))
+    summary = grading.gradebook("course", platform="canvas", roster="fresh.csv")
     files = [path for path in summary.files if path.name.startswith("gradebook-")]
     assert {path.name: canvas_imports(path)[0] for path in files} == {
         "gradebook-canvas.csv": {(101, 31): 18, (101, "other"): 6},
@@ -155,6 +156,65 @@ def test_every_final_mark_of_several_labs_goes_once_and_no_cell_is_blank(canvas)
     grading.gradebook("course", platform="canvas", lab="other")
     (only,) = Path("course").glob("gradebook-*")
     assert canvas_imports(only) == ({(101, "other"): 6, (103, "other"): 7}, {"other": 9})
+
+
+def retitled(title, *, quiz="Quiz"):
+    """An export in which Amy is excused from the lab, and Ben's grade has been lowered."""
+    text = CANVAS.replace("Lab 1.9: tiny", title).replace("Quiz", quiz)
+    Path("fresh.csv").write_text(text.replace("ben,B,7,", "ben,B,7,2.00"))
+    return ["gradebook", "course", "--for", "canvas", "--roster", "fresh.csv"]
+
+
+ONLY_ADA = ({(101, 31): 18}, {31: 18})
+
+
+@pytest.mark.parametrize("title", ["Week 1 - Lab 1.9", "Tiny (1.9)", "HW2: lab1-9", "Unit 9 1.9"])
+def test_a_labs_number_is_found_anywhere_in_a_title(kit, canvas, title):
+    canvas("1-9-tiny", {101: 4, 104: 4, 105: 4})
+    kit.run(*retitled(title, quiz="Lab 1.9 quiz"))
+    assert canvas_imports("course/gradebook-canvas.csv") == ONLY_ADA
+
+
+@pytest.mark.parametrize(
+    ("title", "quiz"),
+    [
+        *((title, "Quiz") for title in ("Homework 1", "Quiz 1.9", "Lab 1.9.1", "Lab 11.9")),
+        ("Week 1: Lab 1.9", "Week 2: Lab 1.9"),
+    ],
+)
+def test_an_assignment_that_cannot_be_told_is_asked_for_and_remembered(kit, canvas, title, quiz):
+    canvas("1-9-tiny", {101: 4, 104: 4, 105: 4})
+    Path("empty.csv").write_text(re.sub(",7,(EX)?", ",,", CANVAS.replace("Lab 1.9: tiny", "Essay")))
+    grading.gradebook("course", platform="canvas", roster="empty.csv")
+    command = retitled(title, quiz=quiz)
+    assert f"overwrite: {quiz} (9); {title} (31). " in kit.run(*command, status=2)
+    assert not list(Path("course").glob("gradebook-*"))
+    assert "does not name one" in kit.run(*command, "--assignment", "Essay", status=2)
+    kit.run(*command, "--assignment", title.upper())
+    assert canvas_imports("course/gradebook-canvas.csv") == ONLY_ADA
+    kit.run(*retitled("Renamed"))
+    assert canvas_imports("course/gradebook-canvas.csv") == ONLY_ADA
+
+
+def test_a_mark_written_for_a_new_assignment_does_not_vouch_for_a_grade_in_another(kit, canvas):
+    canvas("1-9-tiny", {101: 4, 104: 1})
+    command = retitled("Homework 1")
+    kit.run(*command, "--assignment", "new")
+    new = ({(101, "1-9-tiny"): 9, (104, "1-9-tiny"): 6}, {"1-9-tiny": 9})
+    assert canvas_imports("course/gradebook-canvas.csv") == new
+    Path("fresh.csv").write_text(Path("fresh.csv").read_text().replace("2.00", "6.00"))
+    assert "6.00, is kept" in kit.run(*command, "--assignment", "Homework 1 (31)")
+
+
+def test_the_grades_of_other_labs_do_not_stop_a_new_assignment(kit, canvas):
+    canvas("1-9-tiny", {101: 4})
+    canvas("1-1-true-scores", {101: 1})
+    command = retitled("Homework 1", quiz="Week 2 - Lab 1.2")
+    assert "give --for and --lab" in kit.run(*command, "--assignment", "Homework 1", status=2)
+    kit.run(*command, "--lab", "1-9", "--assignment", "Homework 1")
+    kit.run(*command)
+    imported = canvas_imports("course/gradebook-canvas.csv")[0]
+    assert imported == {(101, 31): 18, (101, "1-1-true-scores"): 6}
 
 
 def test_a_file_to_upload_does_not_outlive_the_marks_in_it(kit, canvas):
@@ -338,6 +398,39 @@ def test_the_first_upload_keeps_a_grade_that_moodle_has_until_it_is_cleared(kit,
         imported = moodle_imports("course/gradebook-moodle.csv", ENGLISH, "Participant ", 9)
         assert {n: mark for n, (mark, _) in imported.items()} == expected
         assert ("8.50, is kept" in left_out(summary).get("u4@example.org", "")) == bool(grade)
+
+
+def test_work_collected_outside_moodle_keeps_the_grades_on_its_own_worksheet(kit, hand_in):
+    roster = worksheet(ENGLISH, "Participant ", "9.00", PEOPLE)
+    hand_in("first", moodle_files({71: 4}), roster=roster)
+    hand_in("second", {"u1@example.org.ipynb": 4, "u4@example.org.ipynb": 4})
+    grading.gradebook("course", platform="moodle", lab="second")
+    assert table("course/gradebook-moodle.csv")[0] == ["Email address", "second"]
+
+    worksheet(ENGLISH, "Participant ", "18.00", {n + 10: name for n, name in PEOPLE.items()})
+    *others, ben = kit.rows(Path(roster))
+    kit.save_rows(Path(roster), [*others, ben | {"Grade": "2.00"}])
+    command = ["gradebook", "course", "--for", "moodle"]
+    assert "Which Moodle assignment is second?" in kit.run(*command, "--roster", roster, status=2)
+    assert not list(Path("course").glob("*-moodle*"))
+    kit.run(*command, "--lab", "second", "--roster", roster)
+    assert "2.00, is kept" in kit.run(*command)
+    assert table("course/gradebook-moodle.csv")[1:] == [["u1@example.org", "9", "18"]]
+    kit.run(*command, "--lab", "second", "--assignment", "new")
+    assert table("course/gradebook-moodle.csv")[0] == ["Email address", "second"]
+
+
+def test_a_grade_that_was_overridden_in_moodles_gradebook_is_kept(kit, hand_in):
+    roster = Path(worksheet(ENGLISH, "Participant ", "9.00", PEOPLE))
+    *others, ben = kit.rows(roster)
+    kit.save_rows(roster, [*others, ben | {"Grade can be changed": "No"}])
+    hand_in("first", moodle_files({71: 4, 74: 4}), roster=roster)
+    hand_in("second", {"u1@example.org.ipynb": 1})
+    assert "Ben Sample (u4@example.org). Their grade is locked or overridden" in kit.run(
+        "gradebook", "course", "--for", "moodle"
+    )
+    (only,) = Path("course").glob("gradebook-*")
+    assert table(only)[1:] == [["u1@example.org", "9", "6"]]
 
 
 def test_a_lone_namesakes_mark_is_not_imported_by_the_listed_students_email(kit, hand_in):

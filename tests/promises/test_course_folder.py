@@ -49,6 +49,17 @@ def test_the_marks_survive(stored, command, sheet):
     assert not (course / "replaced").exists()
 
 
+def test_assigning_again_and_the_latest_tests_cost_no_right_answer_its_points(stored):
+    guide = f"{LAB}-marking-guide.md"
+    before = (stored / "course/solutions" / guide).read_bytes()
+    (stored / "late.csv").write_text("student\ns1\ns2\ns3\ns4")
+    assert main(["assign", "1-1", "--out", "course", "--roster", "late.csv"]) == 0
+    assert [p.read_bytes() for p in stored.glob(f"course/solutions/earlier/*/{guide}")] == [before]
+    assert main(["grade", "1-1", "submissions", "--out", "course", "--latest"]) == 0
+    grades = by_student(stored / "course/grades.csv")
+    assert {name: [float(grades[name][key]) for key in COLUMNS] for name in MARKS} == MARKS
+
+
 def test_a_worksheet_that_was_handed_out_can_still_be_checked(stored, capsys):
     assert main(["check", "submissions/s2.ipynb"]) == 0
     printed = capsys.readouterr().out

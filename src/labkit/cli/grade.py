@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="your course folder")
     add_roster(parser, "default: the course's last roster, if any")
     add("--assigned", type=Path, metavar="DIR", help="the folder you gave to assign, if not --out")
-    add("--latest", action="store_true", help="grade everyone by the lab's latest version")
+    add("--latest", action="store_true", help="apply the latest tests to unchanged questions")
     add("--rerun", action="store_true", help="run unchanged work again, or go back to one notebook")
     add("--unconfined", action="store_true", help="run students' code with all your rights")
     add_limits(parser)

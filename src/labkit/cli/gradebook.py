@@ -19,6 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="also write DIR/gradebook-PLATFORM.csv, with the marks that are final",
     )
     add("--lab", metavar="LAB", help="upload this lab alone (default: all that are graded)")
+    add(
+        "--assignment",
+        metavar="TITLE",
+        help="the lab's assignment in Canvas, which is remembered, or 'new' if it has none yet",
+    )
     add_roster(parser, "a fresh export from the platform")
     add("--out", type=Path, metavar="FILE", help="a new CSV file for the merged gradebook")
 
@@ -30,6 +35,7 @@ def run(args: argparse.Namespace) -> int:
         args.folders,
         platform=args.platform,
         lab=args.lab,
+        assignment=args.assignment,
         roster=args.roster,
         encoding=args.encoding,
         out=args.out,

@@ -96,6 +96,33 @@ def exercises(lab: NotebookNode) -> list[Exercise]:
     return found
 
 
+def same_questions(one: NotebookNode, other: NotebookNode) -> set[str]:
+    """Return the ids of the exercises that two blank worksheets ask in the same words and stubs."""
+    first, second = _questions(one), _questions(other)
+    return {name for name, words in first.items() if second.get(name) == words}
+
+
+def _questions(blank: NotebookNode) -> dict[str, list[str]]:
+    """An exercise begins at its heading or, if there is none, after the exercise before it."""
+    found: dict[str, list[str]] = {}
+    words: list[str] = []
+    headed = False
+    for cell in blank.cells:
+        marks, prose = cell.metadata.get("nbgrader", {}), _public_prose(cell)
+        if headings := list(_HEADING.finditer(prose)):
+            # A new number does not make a new question.
+            text = re.sub(r"^\w+ +[\d.]+", "", prose[headings[-1].start(1) :])
+            words, headed = text.split(), True
+        elif not is_check(cell):
+            name = grade_id(cell) if is_answer(cell) else ""
+            words = [*words, *f"{name} {cell.source}".split()]
+        if marks.get("grade") or marks.get("task"):
+            # A second check in a row tests the same answer as the first.
+            found[grade_id(cell)] = words or next(reversed(found.values()), [])
+            words = words if headed else []
+    return found
+
+
 def column_order(column: str) -> tuple[bool, list[int]]:
     """Return a key that sorts exercises' columns by number, with the personal one last."""
     return column == "personal", [int(digits) for digits in re.findall(r"\d+", column)]

@@ -7,12 +7,18 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from labkit._core.words import listed
 from labkit._tables.writing import to_csv
-from labkit.course._notebooks.outline import exercises
-from labkit.course._notebooks.worksheets import handout
+from labkit.course._notebooks.outline import exercises, same_questions
+from labkit.course._notebooks.worksheets import handout, worksheet
 from labkit.course.grading._handout import personal
-from labkit.course.grading._handout.masters import keep_master, read_master
-from labkit.course.grading._handout.solutions import marking_guide, nbgrader_source, solution_set
+from labkit.course.grading._handout.masters import find_masters, keep_master, read_master
+from labkit.course.grading._handout.solutions import (
+    marking_guide,
+    nbgrader_source,
+    solution_names,
+    solution_set,
+)
 from labkit.course.grading._intake.enrolment import load_enrolment, save_enrolment
 from labkit.course.grading._intake.roster import read_roster
 from labkit.course.grading._records.folder import CourseFolder, file_name
@@ -94,6 +100,7 @@ def assign(
         students, notices = [s.id for s in enrolment.students], roster_notices(enrolment)
     for master in masters.values():
         keep_master(folder, master)
+        notices += _keep_earlier_solutions(folder, master)
         folder.publish(_files(folder, master, students, nbgrader=nbgrader))
     return Assignment(
         folder.root / "worksheets",
@@ -104,12 +111,44 @@ def assign(
     )
 
 
+def _keep_earlier_solutions(folder: CourseFolder, master: NotebookNode) -> list[Notice]:
+    """Move aside the solutions of each other version, edits and all, and say what has changed."""
+    lab, notices = master.metadata.labkit.lab, []
+    for version, old in find_masters(folder, lab).versions.items():
+        if version == master.metadata.labkit.version:
+            continue
+        names = solution_names(lab, version)
+        for name, usual, text in zip(names, solution_names(lab), _solutions(old), strict=True):
+            path = folder.root / usual
+            if (folder.root / name).exists():
+                continue
+            # Both files state their version.
+            if path.exists() and version.encode() in path.read_bytes():
+                folder.write(name, path.read_bytes())
+                path.unlink()
+            else:
+                folder.write(name, text.encode(errors="replace"))
+        same = same_questions(worksheet(old), worksheet(master))
+        changed = [exercise.column for exercise in exercises(old) if exercise.id not in same]
+        what = f", in the questions of {listed(changed, len(changed))}" if changed else ""
+        text = (
+            f"{lab} has changed since you assigned version {version}{what}. The worksheets are now "
+            "the new version. Whoever has the earlier one is still graded by it, and its solutions "
+            f"and marking guide are in {(folder.root / names[0]).parent}."
+        )
+        notices.append(Notice("earlier version", text, lab))
+    return notices
+
+
+def _solutions(master: NotebookNode) -> tuple[str, str]:
+    return _text(solution_set(master)), marking_guide(master)
+
+
 def _files(
     folder: CourseFolder, master: NotebookNode, students: list[str], *, nbgrader: bool
 ) -> Iterator[tuple[str, str]]:
     lab = master.metadata.labkit.lab
-    yield f"solutions/{lab}.ipynb", _text(solution_set(master))
-    yield f"solutions/{lab}-marking-guide.md", marking_guide(master)
+    yield from zip(solution_names(lab), _solutions(master), strict=True)
     if nbgrader:
         yield f"source/{lab}/{lab}.ipynb", _text(nbgrader_source(master))
     if not students:

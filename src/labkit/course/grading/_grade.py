@@ -11,6 +11,7 @@ from labkit._sandbox import Limits, require_confinement
 from labkit._tables.writing import to_csv
 from labkit.course.grading._handout import personal
 from labkit.course.grading._handout.masters import find_masters, keep_master
+from labkit.course.grading._handout.solutions import solution_names
 from labkit.course.grading._intake.enrolment import load_enrolment, save_enrolment
 from labkit.course.grading._intake.matching import match
 from labkit.course.grading._intake.names import batch_name
@@ -29,7 +30,7 @@ from labkit.course.grading._intake.uploads import uploads
 from labkit.course.grading._marking.marks import check_sheets, collect_marks
 from labkit.course.grading._marking.reports import write_reports
 from labkit.course.grading._records.folder import CourseFolder, file_name
-from labkit.course.grading._records.results import WRONG_LAB
+from labkit.course.grading._records.results import WRONG_LAB, ExerciseResult, LabResult
 from labkit.course.grading._records.storage import graded_labs, load_results, save_result
 from labkit.course.grading._scoring.batch import Batch
 from labkit.course.grading._scoring.parallel import default_jobs, in_parallel
@@ -72,7 +73,7 @@ def grade(
     assigned
         The folder that you gave to :func:`assign`, if it was not ``course``.
     latest
-        Grade everyone by the lab's latest version, and not by the one they were given.
+        Apply the latest version's tests to each question that is as the student was given it.
     rerun
         Run unchanged submissions again. A batch of one notebook then replaces even later work.
     unconfined
@@ -146,6 +147,7 @@ def grade(
     _list_files(folder, batch)
     listed = [r for r in write_reports(folder, enrolment.students) if r.lab == masters.lab]
     notices = [*roster_notices(enrolment), *_notices(batch, disowned)]
+    notices += _version_notices(batch, listed, handed_out)
     notices += _by_name_notices(batch) if enrolment.students else []
     return summarise([(folder, listed)], enrolment.students, notices)
 
@@ -194,16 +196,40 @@ def _by_name_notices(batch: Batch) -> Iterator[Notice]:
             yield Notice("by name", text, batch.masters.lab)
 
 
+def _version_notices(
+    batch: Batch, results: list[LabResult], handed_out: CourseFolder
+) -> Iterator[Notice]:
+    """Say who has an earlier version of the lab, and whose unchanged work now scores otherwise."""
+    lab, results = batch.masters.lab, [result for result in results if result.was_run]
+    for version in sorted({r.version for r in results}):
+        if version == batch.masters.latest.metadata.labkit.version:
+            continue
+        guide = handed_out.root / solution_names(lab, version)[1]
+        text = f"Graded by the earlier version {version}"
+        text += f" (mark by {guide})" if guide.exists() else ""
+        text += f": {', '.join(r.student for r in results if r.version == version)}."
+        if not batch.latest:
+            text += " --latest applies newer tests to the questions that have not changed."
+        yield Notice("earlier version", text, lab)
+    for result in results:
+        old = batch.before.get(result.student)
+        was = {p.id: _out_of(p) for p in old.exercises} if old and old.work == result.work else {}
+        moved = [
+            f"{part.column} from {was[part.id]} to {_out_of(part)}"
+            for part in result.exercises
+            if was.get(part.id) not in (None, _out_of(part))
+        ]
+        if moved:
+            text = f"{result.student}'s score has moved: {', '.join(moved)}."
+            yield Notice("moved", text, lab, result.student)
+
+
+def _out_of(part: ExerciseResult) -> str:
+    return "no score" if part.score is None else f"{part.score:g}/{part.points:g}"
+
+
 def _notices(batch: Batch, disowned: list[GradedFile]) -> Iterator[Notice]:
     lab = batch.masters.lab
-    older = batch.masters.versions.keys() - {batch.masters.latest.metadata.labkit.version}
-    if not batch.latest and any(file.version in older for file in batch.submissions):
-        yield Notice(
-            "earlier version",
-            "Some worksheets are from an earlier version of the lab, and are graded by it. To "
-            "apply a corrected test to everyone, add --latest.",
-            lab,
-        )
     for old in disowned:
         text = f"{old.file} no longer counts as {old.student}'s, since it could be another's."
         yield Notice("other owner", text, lab, old.student)

@@ -5,15 +5,14 @@ from pathlib import Path
 
 from labkit._core import files
 from labkit.course._notebooks.labs import labs_named
-from labkit.course.grading._intake.enrolment import Enrolment, load_enrolment, save_enrolment
+from labkit.course.grading._intake.enrolment import load_enrolment, save_enrolment
 from labkit.course.grading._intake.roster import read_roster
 from labkit.course.grading._intake.students import Student
 from labkit.course.grading._marking.marks import check_sheets
 from labkit.course.grading._marking.reports import gradebook_table, write_reports
 from labkit.course.grading._platforms import canvas, moodle
-from labkit.course.grading._platforms.final_marks import FinalMarks
+from labkit.course.grading._platforms.final_marks import Choice, FinalMarks
 from labkit.course.grading._records.folder import CourseFolder
-from labkit.course.grading._records.results import LabResult
 from labkit.course.grading._records.storage import graded_labs
 from labkit.course.grading._summary import Notice, Summary, roster_notices, summarise
 from labkit.errors import LabkitError
@@ -26,6 +25,7 @@ def gradebook(
     *,
     platform: str | None = None,
     lab: str | None = None,
+    assignment: str | None = None,
     roster: str | Path | None = None,
     encoding: str | None = None,
     out: str | Path | None = None,
@@ -41,6 +41,9 @@ def gradebook(
         marks only, and the summary says who was left out and why.
     lab
         The one lab to upload. By default, all that have been graded.
+    assignment
+        The title of that lab's assignment in Canvas, which is remembered. On either platform,
+        ``"new"`` says that the lab is none of the assignments that you have exported.
     roster, encoding
         A fresh export from the platform, and its encoding if that is read wrongly.
     out
@@ -49,13 +52,15 @@ def gradebook(
     folders = list(map(CourseFolder, [course] if isinstance(course, str | Path) else course))
     _check_options(folders, platform, lab, roster, out)
     classes = [load_enrolment(folder) for folder in folders]
-    if roster:
-        classes[0] = classes[0].updated(read_roster(roster, encoding))
+    if fresh := read_roster(roster, encoding) if roster else None:
+        classes[0] = classes[0].updated(fresh)
     for folder in folders:
         if not (graded_labs(folder) or (folder.root / "grades.csv").exists()):
             raise LabkitError(f"Nothing has been graded in {folder.root}. Run labkit grade first.")
         check_sheets(folder)
     labs = _labs_to_upload(folders[0], lab) if platform else []
+    if assignment is not None and len(labs) != 1:
+        raise LabkitError("--assignment is for one lab's upload, so give --for and --lab.")
     if roster:
         save_enrolment(folders[0], classes[0])
 
@@ -70,9 +75,10 @@ def gradebook(
         files.replace(Path(out), table.encode(errors="replace"), private=True)
         written.append(Path(out))
     if platform:
-        results = [result for result in graded[0][1] if result.lab in labs]
-        graded = [(folders[0], results)]
-        paths, told = _for_platform(folders[0], classes[0], results, platform)
+        grades = FinalMarks(folders[0], classes[0], graded[0][1], labs)
+        graded = [(folders[0], grades.results)]
+        choice = Choice(assignment, fresh.export if fresh and lab else None)
+        paths, told = _for_platform(grades, platform, choice)
         written, notices = [*written, *paths], [*notices, *told]
     return summarise(graded, [s for known in classes for s in known.students], notices, written)
 
@@ -105,13 +111,12 @@ def _labs_to_upload(folder: CourseFolder, lab: str | None) -> list[str]:
 
 
 def _for_platform(
-    folder: CourseFolder, enrolment: Enrolment, results: list[LabResult], platform: str
+    grades: FinalMarks, platform: str, choice: Choice
 ) -> tuple[list[Path], list[Notice]]:
-    grades = FinalMarks(folder, enrolment, results)
-    uploads = _PLATFORMS[platform](grades)
-    names = {upload.name for upload in uploads}
-    stems = (f"gradebook-{platform}", f"feedback-{platform}")
-    folder.withdraw(lambda name: name.startswith(stems) and name not in names)
+    folder, stems = grades.folder, (f"gradebook-{platform}", f"feedback-{platform}")
+    # First, so that a refusal leaves no older file to be uploaded.
+    folder.withdraw(lambda name: name.startswith(stems))
+    uploads = _PLATFORMS[platform](grades, choice)
     folder.publish((upload.name, upload.content) for upload in uploads)
     grades.remember()
     told = [

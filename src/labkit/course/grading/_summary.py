@@ -15,7 +15,7 @@ _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 # The codes of notices, with those that call for action first.
 _CODES = (
     "upload", "old export", "left out", "lab failed", "unmatched", "other owner", "which copy",
-    "roster", "workbook", "earlier version", "earlier result stands", "not graded",
+    "roster", "workbook", "moved", "earlier version", "earlier result stands", "not graded",
     "changed answer", "duplicate", "by name", "backup", "missing", "unconfined", "note",
 )  # fmt: skip
 

@@ -18,6 +18,12 @@ from labkit.course._notebooks.outline import common_mistakes, exercises, stated_
 from labkit.course._notebooks.worksheets import handout
 
 
+def solution_names(lab: str, earlier: str = "") -> tuple[str, str]:
+    """Return the paths of a lab's solved notebook and its guide, or an ``earlier`` version's."""
+    folder = f"solutions/earlier/{earlier}" if earlier else "solutions"
+    return f"{folder}/{lab}.ipynb", f"{folder}/{lab}-marking-guide.md"
+
+
 def solution_set(master: NotebookNode) -> NotebookNode:
     """Return the worksheet with its answers and their remarks filled in, and no hidden tests."""
     solved = handout(master)

@@ -64,14 +64,19 @@ def _read(
         what = f"the worksheet for {made.lab}" if made.lab else "another notebook"
         return unusable(WRONG_LAB, f"it is {what}")
     spooled.write_text(json.dumps(notebook), encoding="ascii")
-    blank = blanks.get(made.version) or blanks[masters.latest.metadata.labkit.version]
+    latest, texts = masters.latest.metadata.labkit.version, {c.source for c in notebook.cells}
+    # An editor may have dropped the stamp, and then the text shows which version it is.
+    version = made.version or max(
+        [latest, *blanks], key=lambda v: -sum(c.source not in texts for c in blanks[v].cells)
+    )
+    blank = blanks.get(version) or blanks[latest]
     return Submission(
         upload.path,
         upload.saved,
         spooled,
         upload.arrived,
         digest([cell.source for cell in notebook.cells]),
-        version=made.version,
+        version=version,
         issued_to=made.student,
         has_answers=bool(extract_answers(notebook, blank).text),
         has_personal=any(grade_id(cell) == PERSONAL for cell in notebook.cells),

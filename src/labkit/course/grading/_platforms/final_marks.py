@@ -10,9 +10,12 @@ from labkit._core.words import count, listed
 from labkit._tables.writing import guarded
 from labkit.course.grading._intake.directory import Directory
 from labkit.course.grading._intake.enrolment import Enrolment
+from labkit.course.grading._intake.roster import Export
 from labkit.course.grading._intake.stamps import find_stamp
 from labkit.course.grading._records.folder import CourseFolder
 from labkit.course.grading._records.results import GRADED, MISSING, LabResult
+
+NEW = "new"
 
 _NO_FILE = "No file was found for them."
 _NO_GRADE = ("", "-", "N/A")
@@ -29,22 +32,34 @@ class UploadFile:
     holds: str
 
 
+@dataclass(frozen=True)
+class Choice:
+    """What was given with one lab: its assignment's ``title`` or ``NEW``, and an ``export``."""
+
+    title: str | None
+    export: Export | None
+
+
 class FinalMarks:
     """The ``final`` results among those of the ``labs`` to upload, and those ``left_out``.
 
     ``unchecked`` is set if a mark that was written before is going again, and the export is too old
-    to show whether it has been changed on the platform.
+    to show whether it has been changed on the platform. ``course`` has every lab's results, and
+    ``assignments`` the numbers by which each platform knows each lab's assignment.
     """
 
     def __init__(
-        self, folder: CourseFolder, enrolment: Enrolment, results: Sequence[LabResult]
+        self, folder: CourseFolder, enrolment: Enrolment, course: list[LabResult], labs: list[str]
     ) -> None:
+        self.course, results = course, [result for result in course if result.lab in labs]
         self.folder, self.exports, self.results = folder, enrolment.exports, results
         self.students = {s.id: s for s in (*enrolment.others, *enrolment.students)}
         self.labs = sorted({result.lab for result in results})
         self.final: list[LabResult] = []
         self.unchecked = False
-        self._sent: dict[str, dict[str, list[float]]] = folder.load(_UPLOADS).get("marks", {})
+        stored = folder.load(_UPLOADS)
+        self._sent: dict[str, dict[str, list[float]]] = stored.get("marks", {})
+        self.assignments: dict[str, dict[str, list[str]]] = stored.get("assignments", {})
         on_roster = {student.id for student in enrolment.students}
         # The reason, by lab and student.
         self.left_out = {(lab, who): _NO_FILE for lab in self.labs for who in sorted(on_roster)}
@@ -91,7 +106,7 @@ class FinalMarks:
             sent = self._sent.setdefault(result.lab, {}).setdefault(result.student, [])
             cell = shown(result).strip()
             now, mark = points_in(cell), float(mark_out_of(result, maxima[result.lab]))
-            if cell not in _NO_GRADE and now not in (mark, *sent):
+            if is_grade(cell) and now not in (mark, *sent):
                 self.leave_out(
                     [result],
                     f"Their grade on the platform, {cell}, is kept. To send labkit's "
@@ -104,9 +119,13 @@ class FinalMarks:
                 sent[:] = sent[sent.index(now) :] if now in sent else [now]
             sent[:] = [*(grade for grade in sent if grade != mark), mark]
 
+    def forget(self, lab: str) -> None:
+        """Count no grade as labkit's own, since a lab's marks were written for somewhere else."""
+        self._sent.pop(lab, None)
+
     def remember(self) -> None:
-        """Keep the marks that have been written for upload."""
-        self.folder.store(_UPLOADS, {"marks": self._sent})
+        """Keep the marks that have been written for upload, and their assignments."""
+        self.folder.store(_UPLOADS, {"marks": self._sent, "assignments": self.assignments})
 
     def name(self, student: str) -> str:
         """Return a student's name, or failing that their id."""
@@ -132,6 +151,11 @@ class FinalMarks:
             rest = (own for own in by_student.values() if len(own) < len(labs))
             if rows := [[result] for own in rest for result in own if result.lab == lab]:
                 yield f"gradebook-{platform}-{lab}.csv", [lab], rows
+
+
+def is_grade(cell: str) -> bool:
+    """Does this cell of an export hold a grade or an excusal?"""
+    return cell.strip() not in _NO_GRADE
 
 
 def mark_out_of(result: LabResult, maximum: float) -> str:

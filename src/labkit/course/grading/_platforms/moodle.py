@@ -14,10 +14,13 @@ from labkit.course.grading._intake.roster import Export, grade_column, participa
 from labkit.course.grading._intake.stamps import MOODLE
 from labkit.course.grading._marking.reports import feedback_name
 from labkit.course.grading._platforms.final_marks import (
+    NEW,
+    Choice,
     FinalMarks,
     UploadFile,
     as_text,
     contents,
+    is_grade,
     mark_out_of,
     plain_csv,
     points_in,
@@ -28,21 +31,29 @@ from labkit.errors import LabkitError
 _KEYS = {"email": "Email address", "username": "Username", "number": "ID number"}
 
 
-def files(grades: FinalMarks) -> list[UploadFile]:
+def files(grades: FinalMarks, choice: Choice) -> list[UploadFile]:
     """Fill in one lab's grading worksheet, or else write marks for the gradebook's import."""
-    worksheets = {lab: _worksheet(grades, lab) for lab in grades.labs}
+    if choice.title not in (None, NEW):
+        raise LabkitError("On Moodle, name an assignment by giving its worksheet as --roster.")
+    worksheets = {lab: _worksheet(grades, lab, choice) for lab in grades.labs}
     if any(sheet and "Scale" in sheet.columns for sheet in worksheets.values()):
         raise LabkitError("The assignment is graded on a scale. In Moodle, grade it by points.")
 
-    def shown(result: LabResult) -> str:
+    def shown(result: LabResult, offset: int = 0) -> str:
         sheet = worksheets[result.lab]
         row = _rows(sheet).get(_participant(grades, result, sheet)) if sheet else None
-        return row[place] if sheet and row and (place := grade_column(sheet)) else ""
+        place = grade_column(sheet) if sheet else None
+        return row[place + offset] if row and place and place + offset < len(row) else ""
 
     grades.leave_out_namesakes(MOODLE, lambda r: _participant(grades, r, worksheets[r.lab]))
     grades.leave_out(
         (r for r in grades.final if _rests_on_name(grades, r, worksheets[r.lab])),
         "Only a name ties their file to them. Give the assignment's grading worksheet as --roster.",
+    )
+    # "Grade can be changed". The worksheet hides such a grade, and the gradebook's import sets it.
+    grades.leave_out(
+        (result for result in grades.final if shown(result, 2) == "No"),
+        "Their grade is locked or overridden in Moodle's gradebook.",
     )
     grades.keep_adjustments(shown, {k: _maximum(grades, k, w) for k, w in worksheets.items()})
     only = worksheets[grades.labs[0]] if len(grades.labs) == 1 else None
@@ -53,13 +64,41 @@ def files(grades: FinalMarks) -> list[UploadFile]:
     return [*marks, *_feedback(grades, worksheets)]
 
 
-def _worksheet(grades: FinalMarks, lab: str) -> Export | None:
-    """Find the lab's own worksheet, by the participants' numbers in its files' names."""
+def _worksheet(grades: FinalMarks, lab: str, choice: Choice) -> Export | None:
+    """Find the lab's own worksheet, by the participants' numbers in its files' names.
+
+    Work that was collected elsewhere has none, so its worksheet is the one that is given with it.
+    """
     exports = [export for export in grades.exports if export.platform == MOODLE]
-    on_files = {grades.account_on_file(r, MOODLE) for r in grades.results if r.lab == lab} - {""}
-    if not on_files:
-        return exports[0] if len(exports) == len(grades.labs) == 1 else None
-    return next((e for e in reversed(exports) if on_files & _rows(e).keys()), None)
+    known = grades.assignments.setdefault(MOODLE, {})
+
+    def on_files(lab: str) -> set[str]:
+        return {grades.account_on_file(r, MOODLE) for r in grades.course if r.lab == lab} - {""}
+
+    def own(lab: str) -> Export | None:
+        numbers = on_files(lab) or set(known.get(lab, []))
+        return next((e for e in reversed(exports) if numbers & _rows(e).keys()), None)
+
+    if on_files(lab):
+        return own(lab)
+    if choice.title == NEW:
+        known.pop(lab, None)
+        return None
+    taken = [own(other) for other in {result.lab for result in grades.course} - {lab}]
+    free = [export for export in exports if export not in taken]
+    if choice.export in free and choice.export:
+        known[lab] = sorted(_rows(choice.export))
+    if found := own(lab) or (free[0] if len(free) == len(grades.labs) == 1 else None):
+        return found
+    places = [(export, grade_column(export)) for export in free]
+    if any(place and is_grade(row[place]) for export, place in places for row in export.rows):
+        raise LabkitError(
+            f"Which Moodle assignment is {lab}? A grading worksheet that you gave holds grades "
+            f"that an upload could overwrite. Run this again with --lab {lab} and its worksheet as "
+            f"--roster, or --assignment {NEW} if it has none.",
+            code="which assignment",
+        )
+    return None
 
 
 def _rows(worksheet: Export) -> dict[str, list[str]]:

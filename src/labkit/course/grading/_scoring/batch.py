@@ -17,7 +17,6 @@ from labkit.course.grading._handout.personal import with_question
 from labkit.course.grading._handout.questions import PersonalQuestion
 from labkit.course.grading._intake.answers import extract_answers
 from labkit.course.grading._intake.attempts import Attempts, Ruling
-from labkit.course.grading._intake.notebooks import copies
 from labkit.course.grading._intake.submissions import DUPLICATE, EARLIER_STANDS, IGNORED, Submission
 from labkit.course.grading._records.results import (
     GRADED,
@@ -26,6 +25,7 @@ from labkit.course.grading._records.results import (
     LabResult,
     digest,
 )
+from labkit.course.grading._scoring import versions
 from labkit.course.grading._scoring.scoring import NOT_ATTEMPTED, score
 
 _MAX_ANSWER = 100_000
@@ -37,7 +37,7 @@ class Batch:
     """What all of one run's submissions share.
 
     ``source`` is where they came from, and ``private`` lists what their code must not read. With
-    ``latest``, everyone is graded by the latest master and not by the one they were given. With
+    ``latest``, the latest master tests each question that is as the student was given it. With
     ``rerun``, submissions that have not changed are run again.
     """
 
@@ -93,14 +93,16 @@ class Batch:
         old: LabResult | None,
         cancelled: threading.Event,
     ) -> LabResult:
-        master = self.masters.latest
-        master = master if self.latest else self.masters.versions.get(submission.version, master)
-        lab = with_question(master, self.questions.get(submission.student))
+        question = self.questions.get(submission.student)
+        master = self.masters.versions.get(submission.version, self.masters.latest)
+        lab = with_question(master, question)
         blank = worksheet(lab)
         given = extract_answers(notebook, blank)
         result = self._unscored(submission.student, master, GRADED)
         result.notes = [*given.notes, *self._notes(submission)]
-        revised = _revised(notebook, blank) if self._is_unknown(submission.version) else []
+        revised = []
+        if submission.version not in self.masters.versions:
+            revised = versions.revised(notebook, blank, checks=not self.latest)
         if columns := [part.column for part in result.exercises if part.id in revised]:
             result.notes.append(
                 f"Changed since, so yours to mark if not passed: {listed(columns)}."
@@ -113,14 +115,19 @@ class Batch:
             if exercise.written and exercise.answers and not text and part.id not in revised:
                 part.auto, part.message = 0, NOT_ATTEMPTED
 
+        # Each version that is to be run, and the exercises that it scores.
+        runs = [(lab, [part for part in result.exercises if not part.written])]
+        if self.latest and master is not self.masters.latest:
+            runs = _divided(result, lab, with_question(self.masters.latest, question), given.text)
         code = {
             grade_id(cell): given.text.get(grade_id(cell))
             for cell in lab.cells
             if is_answer(cell) and cell.cell_type == "code"
         }
-        tests, limits = [cell.source for cell in lab.cells], self.limits
-        allowed = [limits.seconds, limits.megabytes]
-        result.run = digest([result.version, tests, code, allowed, *revised])
+        tests = [cell.source for version, _ in runs for cell in version.cells]
+        allowed = [self.limits.seconds, self.limits.megabytes]
+        points = [part.points for version, parts in runs if version is not lab for part in parts]
+        result.run = digest([result.version, tests, code, allowed, *revised, *points])
         if old and old.run == result.run and self._can_reuse(old):
             result.status, result.confined = old.status, old.confined
             for part, was in zip(result.exercises, old.exercises, strict=True):
@@ -128,26 +135,25 @@ class Batch:
                     part.auto, part.message = was.auto, was.message
             return result
 
-        run = score(
-            lab,
-            given.text,
-            limits,
-            cancelled,
-            blanks=answer_texts(blank),
-            confined=self.confined,
-            private=self.private,
-        )
-        result.status, result.confined = run.status, self.confined
-        result.trouble, result.trouble_code = run.trouble, run.trouble_code
-        for part in result.exercises:
-            if outcome := run.outcomes.get(part.id):
-                part.auto, part.message = outcome.score, outcome.message
+        result.confined = self.confined
+        for version, parts in runs:
+            run = score(
+                version,
+                given.text,
+                self.limits,
+                cancelled,
+                blanks=answer_texts(worksheet(version)),
+                confined=self.confined,
+                private=self.private,
+            )
+            result.status = run.status if result.status == GRADED else result.status
+            if run.trouble and not result.lab_failed:
+                result.trouble, result.trouble_code = run.trouble, run.trouble_code
+            for part in parts:
+                part.auto, part.message = run.outcomes[part.id].score, run.outcomes[part.id].message
                 if part.id in revised and part.auto != part.points:
                     part.auto, part.message = None, _REVISED
         return result
-
-    def _is_unknown(self, version: str) -> bool:
-        return bool(version) and version not in self.masters.versions and not self.latest
 
     def _can_reuse(self, old: LabResult) -> bool:
         return not (self.rerun or old.trouble or (self.confined and not old.confined))
@@ -162,7 +168,7 @@ class Batch:
 
     def _notes(self, submission: Submission) -> list[str]:
         notes, version, student = [], submission.version, submission.student
-        if self._is_unknown(version):
+        if version not in self.masters.versions:
             notes.append(f"Version {version} was not assigned here, so the latest graded it.")
         if submission.issued_to and submission.issued_to != student:
             notes.append(f"The worksheet was issued to {submission.issued_to}.")
@@ -172,16 +178,20 @@ class Batch:
         return [*notes, *(f"Duplicate not graded: {other.file}." for other in others)]
 
 
-def _revised(notebook: NotebookNode, blank: NotebookNode) -> list[str]:
-    """List the lab's checks that a notebook has in another form, and the answers that it lacks."""
-    return [
-        grade_id(cell)
-        for cell in filter(grade_id, blank.cells)
-        if not any(
-            is_answer(cell) or notebook.cells[place].source == cell.source
-            for place in copies(notebook, cell)
-        )
-    ]
+def _divided(
+    result: LabResult, own: NotebookNode, latest: NotebookNode, answers: Mapping[str, str]
+) -> list[tuple[NotebookNode, list[ExerciseResult]]]:
+    """Give the latest version the exercises that it can test fairly, and note the others."""
+    fair = versions.correctable(own, latest, answers)
+    points = {exercise.id: exercise.points for exercise in exercises(latest)}
+    corrected = [part for part in result.exercises if part.id in fair]
+    kept = [part for part in result.exercises if not (part.written or part.id in fair)]
+    for part in corrected:
+        part.points = points[part.id]
+    if kept:
+        columns = listed((part.column for part in kept), len(kept))
+        result.notes.append(f"Changed since, so tested as it was handed out: {columns}.")
+    return [(lab, parts) for lab, parts in [(own, kept), (latest, corrected)] if parts]
 
 
 def _take_marks(old: LabResult, new: LabResult) -> None:
