@@ -1,5 +1,6 @@
 """The rules for reading data, seen through the public functions."""
 
+import io
 from decimal import Decimal
 
 import numpy as np
@@ -180,3 +181,28 @@ def test_rows_given_as_series_are_matched_by_label():
 def test_an_option_in_the_wrong_place_is_not_taken_for_true():
     with pytest.raises(LabkitError, match="paired must be True or False"):
         stats.permutation_test(X, Y, "greater")
+
+
+def test_a_rater_whose_booleans_were_read_as_text_still_agrees():
+    table = pd.read_csv(io.StringIO("a,b\n" + "True,True\nFalse,False\n" * 2 + "True,unsure\n"))
+    # They agree on 4 of 5, and by chance on (3 × 2 + 2 × 2) / 25.
+    assert stats.cohen_kappa(table.a, table.b).estimate == pytest.approx((0.8 - 0.4) / 0.6)
+    coded = [[1, 1], [0, 0], [1, 1], [0, 0], [1, 2]]
+    assert stats.krippendorff_alpha(table).estimate == stats.krippendorff_alpha(coded).estimate
+
+
+def test_words_that_differ_only_in_capitals_are_asked_about():
+    table = [["Pass", "pass"], ["fail", "fail"], ["Pass", "Pass"]]
+    with pytest.raises(LabkitError, match="'Pass' and 'pass'"):
+        stats.krippendorff_alpha(table)
+    apart = stats.krippendorff_alpha(table, order=["Pass", "pass", "fail"]).estimate
+    assert apart == stats.krippendorff_alpha([[0, 1], [2, 2], [0, 0]]).estimate
+
+
+def test_series_that_share_some_tasks_are_not_sent_to_be_paired_by_position():
+    x, y = pd.Series([1, 2, 3], [*"abc"]), pd.Series([1, 2, 3], [*"bcd"])
+    with pytest.raises(LabkitError, match='join="inner"') as refusal:
+        stats.paired_comparison(x, y)
+    assert "to_numpy" not in str(refusal.value)
+    with pytest.raises(LabkitError, match="at label d"):
+        stats.permutation_test(*x.align(y), paired=True)

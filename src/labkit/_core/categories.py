@@ -14,6 +14,7 @@ from labkit._core.missing import is_marker, missing_labels
 from labkit.errors import LabkitError
 
 _PADDED = re.compile(r"0\d")
+_BOOLEANS = {"true": True, "false": False}
 
 
 def as_labels(
@@ -40,20 +41,37 @@ def as_labels(
     missing = missing_labels(values, among_numbers=bool(present) and all(map(is_number, present)))
     values = _labels_as_written([None if v in missing else v for v in values])
     labels = list(dict.fromkeys(v for v in values if v is not None))
+    _refuse_capitals(labels, name)
     labels.sort(key=lambda v: (0, v) if isinstance(v, Real) else (1, str(v)))
     known = {label: code for code, label in enumerate(labels)}
     return np.array([*(known.get(v, -1) for v in values), -1])[codes], labels
+
+
+def _refuse_capitals(labels: list[Any], name: str) -> None:
+    """Ask about "Pass" beside "pass". Short codes, such as "Mb" and "MB", may well differ."""
+    words: dict[str, str] = {}
+    for label in labels:
+        is_word = isinstance(label, str) and label.isalpha() and len(label) > 2
+        if is_word and (other := words.setdefault(label.casefold(), label)) != label:
+            raise LabkitError(
+                f"{name} holds {other!r:.60} and {label!r:.60}. Write them alike or, if they "
+                "are different labels, rename one"
+            )
 
 
 def _labels_as_written(labels: list[Any]) -> list[Any]:
     """Read text as a number only where nothing is lost, so that "1.1" and "1.10" stay apart.
 
     That is where it is written as Python writes the number, or that number is among the labels.
+    "True" is likewise read as True, since one stray word makes pandas read a column as text.
     """
     numbers = {label_value(label) for label in labels if isinstance(label, Real)}
+    has_booleans = any(isinstance(label, bool | np.bool_) for label in labels)
 
     def read(label: Any) -> Any:
         value = label_value(label)
+        if has_booleans and isinstance(label, str) and label.lower() in _BOOLEANS:
+            return _BOOLEANS[label.lower()]
         if not isinstance(label, str) or isinstance(value, str) or value in numbers:
             return value
         return value if label in (str(value), str(float(label))) else label

@@ -195,6 +195,8 @@ def aligned(first: Any, second: Any, names: tuple[str, str]) -> tuple[Any, Any]:
             raise LabkitError(f"{both} cannot be paired by label, as labels repeat. {advice}")
         left, right = first.index.to_flat_index(), second.index.to_flat_index()
         if odd := [*left.difference(right, sort=False), *right.difference(left, sort=False)]:
+            if len(odd) < len(left) + len(right):
+                advice = 'Fill the gaps, or keep what they share with .align(other, join="inner")'
             raise LabkitError(
                 f"{both} have different labels: {len(odd)} are in only one of them, "
                 f"such as {odd[0]!r}. {advice}"

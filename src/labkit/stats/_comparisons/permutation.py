@@ -184,7 +184,8 @@ def _design(x: Data, y: Data, paired: bool, blocks: tuple[Data, Data] | None) ->
         x, of_x = inputs.aligned(x, blocks[0], ("x", "its blocks"))
         y, of_y = inputs.aligned(y, blocks[1], ("y", "its blocks"))
     raw_x, raw_y = inputs.vector(x, "x"), inputs.vector(y, "y")
-    a, b = inputs.complete(raw_x, "x"), inputs.complete(raw_y, "y")
+    a = inputs.complete(x if inputs.is_labelled(x) else raw_x, "x")
+    b = inputs.complete(y if inputs.is_labelled(y) else raw_y, "y")
     values = np.concatenate([a, b])
     codes: Codes = np.zeros(len(values), dtype=np.intp)
     if paired:
