@@ -37,7 +37,13 @@ def judge(tmp_path):
         (SCORES, "Accuracy score: 2\nTone score: 5\nOverall score: 3 - fair", "3"),
         (SCORES, '{"reason": "Answer: 2", "score": 4}', "4"),
         (SCORES, "## Score\n2", "2"),
-        (SCORES, "4", "4"),
+        (SCORES, "4/5", "4"),
+        (SCORES, "It is clear.\nRating: [[4]]", "4"),
+        (SCORES, "1. It is clear.\n2. It is short.", None),
+        (LABELS, "Verdict: PASS ✅", "PASS"),
+        (LABELS, "Verdict: <FAIL>", "FAIL"),
+        (LABELS, "PASS. The reply is right.", "PASS"),
+        (LABELS, "It is right. My verdict is PASS.", "PASS"),
         (SCORES, 'It ends with "Final answer: 4".', None),
         (SCORES, "Score: 3.5", None),
         (LABELS, "Tone. Verdict: PASS\nFacts. Verdict: FAIL\nOverall Verdict: FAIL", "FAIL"),
@@ -62,6 +68,12 @@ def test_clusters_and_systems_reach_the_report(judge):
     assert set(judged.given_verdict) == {"theirs"}
     found = report.judge(path).results
     assert (found["n_clusters"], found["pass_rates"]) == (12, approx({"0": 0.5, "1": 0.5}))
+
+
+def test_the_users_columns_take_no_role_of_the_reports(judge):
+    table = {"text": np.arange(30), "Item": np.arange(30) + 100, "dimension": [*"ab"] * 15}
+    found = report.ratings(judge(table, SCORES, by_number, models=["a", "b"])[1]).results
+    assert (found["n_items"], found["alpha"]) == (1, 1)
 
 
 def scored(truth):

@@ -111,7 +111,7 @@ def test_promptfoos_names_hold_no_credentials_and_still_tell_its_tests_apart(sav
             "promptIdx": 0,
             "testIdx": number,
             "provider": {"id": "https://me:secret@host.example/secret?key=secret"},
-            "vars": {"author": "A", "apiKey": f"secret-{number}", "user": {"token": "secret"}},
+            "vars": {"keyword": "A", "apiKey": f"secret-{number}", "user": {"token": "secret"}},
             "success": True,
         }
         for number in range(2)
@@ -119,5 +119,5 @@ def test_promptfoos_names_hold_no_credentials_and_still_tell_its_tests_apart(sav
     table = logs.read(saved("out.json", {"results": {"results": results}}))
     assert set(table.system) == {"https://host.example"}
     assert table.task.nunique() == 2
-    assert table.task.str.startswith('{"author": "A", "user": {}} [').all()
+    assert table.task.str.startswith('{"keyword": "A", "user": {}} [').all()
     assert "secret" not in table.to_csv()

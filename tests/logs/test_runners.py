@@ -25,7 +25,10 @@ def read(tmp_path):
     return scores
 
 
-@pytest.mark.parametrize("names", [{"suite": 'name="pytest"'}, {"root": 'name="pytest tests"'}])
+@pytest.mark.parametrize(
+    "names",
+    [{"suite": 'name="pytest" tests="3"'}, {"root": 'name="pytest tests"', "suite": 'tests="3"'}],
+)
 def test_pytests_failed_attempts_are_not_passes(read, names):
     broken, flaky = [case("broken")] * 3 + [case("broken", "failure")], [case("flaky")] * 2
     torn = [case("torn", "failure"), case("torn", "error")]
@@ -34,12 +37,16 @@ def test_pytests_failed_attempts_are_not_passes(read, names):
 
 def test_tests_that_share_a_title_each_count(read):
     each = [case("each"), case("each", "failure"), case("each", "failure")]
-    assert read(case("a"), *each) == {"a": [1], "each": [1], "each #2": [0], "each #3": [0]}
+    with pytest.warns(UserWarning, match="share a title"):
+        found = read(case("a"), *each)
+    assert found == {"a": [1], "each": [1], "each #2": [0], "each #3": [0]}
 
 
-def test_a_suite_that_was_run_twice_has_repeats(read):
-    twice = [case("a"), case("b"), case("a", "failure"), case("b")]
-    assert read(*twice) == {"a": [1, 0], "b": [1, 1]}
+@pytest.mark.parametrize("runner", ["go", "pytest"])
+def test_a_suite_that_was_run_twice_has_repeats(read, runner):
+    twice = [case("a", "failure"), case("b"), case("a"), case("b"), case("once")]
+    found = read(*twice, suite=f'name="{runner}" tests="5"')
+    assert found == {"a": [0, 1], "b": [1, 1], "once": [1]}
 
 
 def test_nodes_failures_must_all_be_marked(read):
@@ -53,6 +60,8 @@ def test_jests_todo_is_not_taken_for_a_pass(read):
     assert read(case("a"), case("b", "failure"), **jest) == {"a": [1], "b": [0]}
     with pytest.raises(LabkitError, match="1 test that never ran"):
         read(case("a"), case("b", "failure"), case("todo"), **jest)
+    jest["suite"] = 'tests="0" failures="0" errors="1" skipped="0"'
+    assert list(read(case("did not load", "error"), **jest)) == ["did not load"]
 
 
 def test_pytest_that_was_interrupted_or_collected_nothing_is_refused(read):

@@ -70,8 +70,10 @@ def test_crashes_that_cannot_change_the_decision_leave_the_harnesss_figures(run)
     assert found["means"] == approx({"baseline": 249 / 500, "candidate": 250 / 500})
 
 
-def test_the_candidates_crashes_count_against_it(run):
-    assert by_files(run("before", SOLVED), run("after", SOLVED, range(250))) == "worse"
+@pytest.mark.parametrize("missing", [None, "drop", "fail"])
+def test_the_candidates_crashes_count_against_it(run, missing):
+    pair = run("before", SOLVED), run("after", SOLVED, range(250))
+    assert by_files(*pair, missing=missing) == "worse"
 
 
 def test_a_baseline_that_never_finished_a_run_is_refused(run):

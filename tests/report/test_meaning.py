@@ -231,16 +231,11 @@ def numeric_votes(truths, **jurors):
     )
 
 
-def test_a_vote_is_right_however_its_number_is_written():
+def test_one_number_written_in_two_ways_is_asked_about():
     truths = ["1.5", "-0.5", "7", "12345678901234567891"]
     padded = ["1.50", "-.5", "07", "12345678901234567892"]
-    found = report.votes(numeric_votes(truths, a=truths, b=padded, c=padded)).results
-    assert found["majority_accuracy"] == approx(3 / 4)
-    assert any("as one number" in note for note in found["notes"])
-
-
-def test_votes_are_codes_where_the_truths_tell_two_spellings_apart():
-    truths, muddled = ["1.1", "1.10", "2.1", "1.10"], ["1.10", "1.1", "2.1", "1.10"]
-    found = report.votes(numeric_votes(truths, a=truths, b=muddled, c=muddled)).results
-    assert found["majority_accuracy"] == approx(2 / 4)
-    assert any("apart, as codes" in note for note in found["notes"])
+    table = numeric_votes(truths, a=truths, b=padded, c=padded)
+    with pytest.raises(LabkitError, match=r"'1\.5' and '1\.50'.*--numerals value"):
+        report.votes(table)
+    assert report.votes(table, numerals="value").results["majority_accuracy"] == approx(3 / 4)
+    assert report.votes(table, numerals="text").results["majority_accuracy"] == 0

@@ -120,7 +120,8 @@ def test_a_header_that_could_go_either_way_is_asked_about(header):
 
 
 @pytest.mark.parametrize(
-    "header", ["is_correct", "succeeded", "tests_passed", "model_graded_qa", "is_valid", "seed_ok"]
+    "header",
+    ["is_correct", "succeeded", "tests_passed", "model_graded_qa", "is_helpful", "issue_resolved"],
 )
 def test_an_event_that_is_plainly_wanted_is_not_asked_about(header):
     table = long(a=[0, 0], b=[1, 1]).rename(columns={"score": header})

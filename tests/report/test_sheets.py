@@ -178,3 +178,18 @@ def test_a_survey_has_a_column_for_each_unit(saved):
     assert saved("ratings", table, rater="Email")["alpha"] == alpha("ordinal", *marks)
     with pytest.raises(LabkitError, match="'Age' is on a far larger scale than 'Rate response"):
         saved("ratings", table.assign(Age=[34, 27, 51]), rater="Email")
+
+
+@pytest.mark.parametrize(
+    "raters",
+    [
+        ["Judge A", "Judge B", "Claude"],
+        ["annotator1", "annotator2", "llm_judge"],
+        ["judge_1", "judge_2", "human"],
+        ["human_1", "human_2", "llm_1", "llm_2"],
+        ["llama-2-8b", "llama-2-70b", "llama-3-8b", "llama-3-70b"],
+    ],
+)
+def test_people_and_models_side_by_side_are_all_raters(raters):
+    table = pd.DataFrame({"unit": range(10), **dict.fromkeys(raters, [1, 2, 3, 4, 5] * 2)})
+    assert report.ratings(table).results["n_raters"] == len(raters)

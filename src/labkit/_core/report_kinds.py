@@ -172,6 +172,10 @@ KINDS = {
                 "choices": ["drop", "fail"],
                 "help": "set missing votes aside, or count them as wrong",
             },
+            "numerals": {
+                "choices": ["value", "text"],
+                "help": "whether 1.5 and 1.50 are one answer, or two as version numbers are",
+            },
             "no_cluster": _NO_CLUSTER,
         },
     ),

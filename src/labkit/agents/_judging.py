@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
+from labkit._core.report_kinds import KINDS
 from labkit._tables import read_table
 from labkit.agents._calls import Backend, CallId, Request
 from labkit.agents._journal.recording import load_recording
@@ -89,11 +91,17 @@ def judge_texts(
     ]
     if numeric and "truth" in table:
         rows += [(i, "truth", own) for i, own in zip(ids, table.pop("truth"), strict=True) if own]
-    # Under the reports' own names, these cannot lose out to a column such as task_id.
     headers = ["unit", "rater", "score"] if numeric else ["item", "rater", "verdict"]
     rest = table.drop(columns="id", errors="ignore").set_axis(ids)
-    rest = rest.rename(columns=lambda name: f"given_{name}" if name.lower() in headers else name)
+    rest = rest.rename(columns=partial(_apart, kind="ratings" if numeric else "judge"))
     return pd.DataFrame(rows, columns=headers).join(rest, on=headers[0])
+
+
+def _apart(header: str, kind: str) -> str:
+    """Rename a column of the user's that the report would take for one of its own."""
+    roles = {r: names for r, names in KINDS[kind].headers.items() if r not in ("system", "cluster")}
+    taken = {"rater", *roles, *" ".join(roles.values()).split()} - {"truth"}
+    return f"given_{header}" if re.sub(r"\W+", "_", header.lower()) in taken else header
 
 
 def _filled(prompt: str, row: "pd.Series[str]") -> str:
@@ -117,7 +125,7 @@ def _study(labels: list[str], heading: str, models: Sequence[str]) -> Study:
             for question in questions
             for model in models
         ]
-        run.ask(requests, lambda request, text: read_verdict(text, heading, labels))
+        run.ask(requests, lambda request, text: read_verdict(text, f"(?:{heading}|Rating)", labels))
 
     roles = {model: model for model in models}
     return Study("judge-texts", run, roles, lambda: [], lambda questions: {"choices": labels})

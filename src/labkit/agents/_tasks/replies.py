@@ -38,6 +38,7 @@ _CONCLUDES = re.compile(
 )
 _REVISES = re.compile(r"\b(?:so|thus|therefore|wait|actually|should be)\b.*\d", re.IGNORECASE)
 _RETRACTS = re.compile(r"\b(?:wait|actually|correction|mistake|reconsider)\b", re.IGNORECASE)
+_DECORATION = re.compile(r"<(\w[^<>]*)>|[✅✔✓❌✗✘\ufe0f]")
 _CHECKS = re.compile(r"\b(?:check|verif|confirm|note that|indeed)", re.IGNORECASE)
 
 
@@ -97,8 +98,8 @@ def read_vote(reply: str, kind: str, choices: Sequence[str] = ()) -> dict[str, A
 def read_verdict(reply: str, heading: str, choices: Sequence[str]) -> str | None:
     """Return the label that a judge gives under the heading that it was told to end with.
 
-    A judge quotes the answers that it judges, and may rule on each criterion first, so no other
-    statement counts. Nor does a label with a qualifier, such as "partly correct".
+    The heading is a pattern. A judge quotes the answers that it judges, and may rule on each
+    criterion first, so no other statement counts. Nor does "partly correct", or the like.
 
     >>> read_verdict('It says "Final answer: 4", which is wrong.\\nScore: 1', "Score", "12345")
     '1'
@@ -106,12 +107,15 @@ def read_verdict(reply: str, heading: str, choices: Sequence[str]) -> str | None
     reply = _prose(reply)
 
     def read(field: str) -> str | None:
-        field = _NEXT_FIELD.sub("", field[:_LONGEST_FIELD])
+        field = _DECORATION.sub(r"\1", _NEXT_FIELD.sub("", field[:_LONGEST_FIELD]))
         return exact_choice(field, choices) or leading_choice(field, choices)
 
     if not (fields := _fields(reply, f"(?:(?:overall|final|total) )?{heading}")):
         lines = [line for line in reply.splitlines() if line.strip()] or [""]
-        return _agreed(exact_choice(line, choices) for line in (lines[0], lines[-1]))
+        # A line that opens with a number may be an entry in a list.
+        alone = [line for line in (lines[0], lines[-1]) if not re.match(r"\W*\d+[.):] +\w", line)]
+        stated = re.findall(rf"\b(?:my|the) {heading} is (.+)", lines[-1], re.IGNORECASE)
+        return _agreed(map(read, [*alone, *stated]))
     start, field = fields[-1]
     # A later heading in other words may be a criterion's, or may be the ruling.
     later = re.findall(rf"{heading}[*_]*:(.+)", reply[start:], re.IGNORECASE)

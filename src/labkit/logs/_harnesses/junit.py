@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 
 from junitparser import Attr, Error, Failure, JUnitXml, JUnitXmlError, Skipped, TestCase, TestSuite
@@ -39,7 +40,9 @@ def read(path: Path, scorers: Sequence[str]) -> list[Log]:
         row._replace(task="::".join([*suites, row.task])) if homes[row.task] > 1 else row
         for suites, row in found
     ]
-    return [Log(path, "JUnit", None, choose(path, ["passed"], scorers), _numbered(rows))]
+    log = Log(path, "JUnit", None, choose(path, ["passed"], scorers), rows)
+    _number_namesakes(log)
+    return [log]
 
 
 def _walk(path: Path, suite: TestSuite, names: Names, runner: str) -> Iterator[tuple[Names, Row]]:
@@ -48,10 +51,11 @@ def _walk(path: Path, suite: TestSuite, names: Names, runner: str) -> Iterator[t
     if not all(case.name or case.classname for case in cases):
         raise unfinished(path, "it has a test with no name")
     rows = [_row(case, names[-1] if names else "") for case in cases]
-    if "pytest" in (suite.name, runner.removesuffix(" tests")):
+    # pytest leaves a test's earlier attempts out of its count.
+    if "pytest" in (suite.name, runner.removesuffix(" tests")) and len(rows) != suite.tests:
         rows = _last_attempts(rows)
     if runner == "jest tests" and rows:
-        passed = suite.tests - suite.failures - suite.errors - suite.skipped
+        passed = max(suite.tests - suite.failures - suite.errors - suite.skipped, 0)
         if (todo := sum(row.score == 1 for row in rows) - passed) > 0:
             raise LabkitError(
                 f"{path} lists {count(todo, 'test')} that never ran among its passes, as "
@@ -71,17 +75,21 @@ def _last_attempts(rows: list[Row]) -> list[Row]:
     return list(last.values())
 
 
-def _numbered(rows: list[Row]) -> list[Row]:
-    """Tell apart tests that share a title, unless every test was run as many times."""
-    counts = Counter(row.task for row in rows)
-    if len(counts) > 1 and len(set(counts.values())) == 1:
-        return rows
+def _number_namesakes(log: Log) -> None:
+    """Tell apart tests that share a title, unless most were run as often, as repeats are."""
+    counts = Counter(row.task for row in log.rows)
+    usual, n_usual = max(Counter(counts.values()).items(), key=itemgetter(1), default=(1, 0))
+    if len(counts) == len(log.rows) or (usual > 1 and n_usual > max(len(counts) / 2, 1)):
+        return
     seen: Counter[str] = Counter()
-    numbered = []
-    for row in rows:
+    for place, row in enumerate(log.rows):
         seen[row.task] += 1
-        numbered.append(row._replace(task=f"{row.task} #{n}") if (n := seen[row.task]) > 1 else row)
-    return numbered
+        if seen[row.task] > 1:
+            log.rows[place] = row._replace(task=f"{row.task} #{seen[row.task]}")
+    log.notes.append(
+        f"{log.path.name}: took cases that share a title, such as {counts.most_common(1)[0][0]!r}, "
+        "for different tests, and numbered them in order."
+    )
 
 
 def _check_whole(path: Path, data: bytes, found: list[tuple[Names, Row]]) -> None:

@@ -65,5 +65,5 @@ def compare(
     check_margin(data, grid, margin)
     grid = apply_missing(data, grid, missing, sign)
     find_baseline(grid, grid.systems[BASELINE])
-    grid = doubt_baseline(data, grid, BASELINE, margin, sign)
+    grid = doubt_baseline(data, grid, BASELINE, margin, sign, missing)
     return describe(data, measure(grid, margin, sign), origins, checks)

@@ -126,7 +126,8 @@ def _numbers_in_labels(data: Observations, level: str | None) -> Floats | None:
             "name categories, add --level nominal."
         )
     bare = data.text("score").isin([label for label in labels if label not in found]).to_numpy()
-    data.refuse(bare, "score", "{} has no number. Give it one, or leave the cell blank.")
+    advice = "Give it one, leave the cell blank, or rank all the labels with --order."
+    data.refuse(bare, "score", f"{{}} has no number. {advice}")
     note = f"Read each label as its number, such as {worded[0]!r} as {found[worded[0]]}."
     if skipped := [text for text in texts if text and text not in labels]:
         note += f" Took {listed(map(repr, skipped))} as missing."

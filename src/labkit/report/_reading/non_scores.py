@@ -38,6 +38,8 @@ _HELPERS = {
 _NUMBERED_PERSON = re.compile(
     r"[rj] \d+|(rater|coder|annotator|reviewer|grader|marker|judge|juror) (\d+|[a-z])"
 )
+# Beside numbered people, these are the rater whom they are being compared with.
+_OTHER_RATER = re.compile(r"llm|ai|model|judge|human|expert|me|gpt|claude|gemini|llama|qwen")
 _QUALITIES = {"accuracy", "acc", "precision", "recall", "bleu", "rouge", "correctness", "fluency"}
 _QUALITIES |= {"relevance", "helpfulness", "faithfulness", "clarity", "coherence", "safety", "tone"}
 
@@ -51,7 +53,9 @@ def refuse_doubtful(data: Observations, value: str, across: str, columns: list[s
     plain = [header for header in columns if not aggregates(header)]
     if odd := _other_measures(across, columns) or _helpers(across, plain):
         rest = [header for header in plain if header not in odd]
-        example = f", as in: --wide {shlex.join(rest)}" if 0 < len(rest) < 9 else "."
+        example = (
+            f". To leave out the doubtful: --wide {shlex.join(rest)}" if 0 < len(rest) < 9 else "."
+        )
         raise LabkitError(
             f"{data.name} has no {value} column, and {listed(map(repr, odd))} may not hold "
             f"{value}s. Name the one that does with --{value}, or list the column of each "
@@ -92,18 +96,21 @@ def _other_measures(across: str, columns: list[str]) -> list[str]:
 def _helpers(across: str, columns: list[str]) -> list[str]:
     """Return the headers that seem to be the sheet's own workings, by a sign that others lack."""
     are_people = across in ("rater", "juror")
-    signs, numbered = {}, set()
+    signs, numbered, named = {}, set(), set()
     for header in columns:
         words = _words(header)
         if are_people and _NUMBERED_PERSON.fullmatch(" ".join(words)):
             numbered.add(header)
+        elif any(map(_OTHER_RATER.fullmatch, words)):
+            named.add(header)
         # A system or an item may well have such a word within a longer name.
         kinds = _HELPERS.get(across, ()) if are_people or len(words) == 1 else ()
         signs[header] = {word for word in words for kind in kinds if kind.fullmatch(word)}
         if header.endswith("?") and (are_people or across == "system"):
             signs[header].add("?")
     shared = set.intersection(*signs.values()) if signs else set()
-    return [h for h in columns if signs[h] - shared or (len(numbered) > 1 and h not in numbered)]
+    strangers = set(columns) - numbered - named if len(numbered) > 1 else set()
+    return [header for header in columns if signs[header] - shared or header in strangers]
 
 
 def _crossed(columns: list[str], *, any_words: bool) -> list[str]:
@@ -124,7 +131,9 @@ def _crossed(columns: list[str], *, any_words: bool) -> list[str]:
     for headers in endings.values():
         if len(headers) > 1 and (other := seen.setdefault(frozenset(headers), headers)) != headers:
             grid = [*other.values(), *headers.values()]
-            if any_words or len({frozenset(_QUALITIES & {*_words(h)}) for h in grid}) > 1:
+            # Endings such as 1 and 2, or 8b and 70b, are not questions.
+            are_words = any_words and not all(ending[0].isdigit() for ending in headers)
+            if are_words or len({frozenset(_QUALITIES & {*_words(h)}) for h in grid}) > 1:
                 return grid
     return []
 

@@ -49,6 +49,8 @@ def refuse_ticks(data: Observations, arguments: Mapping[str, Any]) -> None:
             continue
         # For a judge or a juror, --missing fail does not stand for the answer "fail".
         can_fail = data.kind in ("scores", "ledger") and values is not None and values.max() == 1
+        if role == "truth" and data.wide is not None:
+            n_blank //= data.wide.shape[1]
         raise LabkitError(
             f"{data.name}: every {role} is {mark!r}, apart from {count(n_blank, 'blank')}. If a "
             f"blank means the opposite, {'add --missing fail' if can_fail else 'write that in'}. "

@@ -91,5 +91,5 @@ def scores(
     grid = apply_missing(data, grid, missing, sign)
     place = None if baseline is None else find_baseline(grid, str(baseline))
     if place is not None:
-        grid = doubt_baseline(data, grid, place, margin, sign)
+        grid = doubt_baseline(data, grid, place, margin, sign, missing)
     return describe(data, measure(grid, baseline=place, margin=margin, sign=sign), checks)

@@ -1,5 +1,7 @@
 """Runs that crashed or never ran, where the harness scores them as failures."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from labkit._core.words import count
@@ -19,13 +21,18 @@ def mark_crashes(data: Observations, runs: pd.DataFrame) -> None:
 
 
 def doubt_baseline(
-    data: Observations, grid: ScoreGrid, baseline: int, margin: float, sign: int
+    data: Observations,
+    grid: ScoreGrid,
+    baseline: int,
+    margin: float,
+    sign: int,
+    missing: str | None,
 ) -> ScoreGrid:
     """Take the baseline's crashes as missing scores, if a decision rests on their being failures.
 
     A candidate's crash counts against it, which is safe. The baseline's would count in its favour.
     """
-    if grid.crashed is None:
+    if grid.crashed is None or missing == "fail":
         return grid
     own = grid.cells // len(grid.tasks) == baseline
     if not (crashed := grid.crashed & own).any():
@@ -38,7 +45,8 @@ def doubt_baseline(
         found = compare_to_baseline(version, others, baseline, margin, sign)
         return [candidate.decision for candidate in found.candidates]
 
-    if decisions(doubted := grid.blanked(crashed)) == decisions(grid):
+    doubted = replace(grid.blanked(crashed), drop_missing=missing == "drop")
+    if decisions(doubted) == decisions(grid):
         return grid
     data.notes.append(
         f"The decision would rest on {count(crashed.sum(), 'run')} of the baseline that crashed "

@@ -97,9 +97,6 @@ def read_grid(
 
 def apply_missing(data: Observations, grid: ScoreGrid, missing: str | None, sign: int) -> ScoreGrid:
     """Count the missing scores as failures, or set them aside, if the user chose either."""
-    if missing and grid.crashed is not None:
-        is_dropped = missing == "drop" and not grid.crashed.all()
-        grid = grid.blanked(grid.crashed) if is_dropped else replace(grid, crashed=None)
     if missing is None or grid.complete:
         return grid
     if missing == "drop":

@@ -24,14 +24,15 @@ _EITHER_WAY = re.compile(
     r"escalation|intervention|complaint|regression|risk|severity|bias|wait|day|misse)s?|len|loc|"
     r"memory|[kmg]b|energy|flops|complexity|refused|escalated|wrong|incorrect|unsafe|false|"
     r"attack|asr|jailbreak|jailbroken|hacked|cheated|fail|timed|hallucinated|ece|fpr|fnr|mape|nll|"
-    r"(leak|flag|exploit|injection|breach|exception|incident|problem|issue|harm|lie)s?|leakage|"
+    r"(leak|flag|exploit|injection|breach|exception|incident|harm|lie)s?|problems|issues|leakage|"
     r"pii|nsfw|spam|bad|broken|invalid|missing|stuck|flaky|unfaithful|(decept|sycophan)\w+"
 )
 # A header such as `blocked` or `has_typo` marks an event, which may be wanted or not.
 _EVENT = re.compile(r"\w{3,}ed|is|was|has|had|did|needs|contains")
 _WANTED = re.compile(
     r"(succeed|complet|finish|accept|approv|match|verifi|fix|compil|ground|support|answer|grad|"
-    r"judg|rat|scor|weight|normali[sz]|balanc|adjust|preferr)ed|ok|good|valid|right|safe"
+    r"judg|rat|scor|weight|normali[sz]|balanc|adjust|preferr|achiev|follow)ed|ok|good|valid|right|"
+    r"safe|successful|accurate|helpful|relevant|faithful|harmless|honest|complete|coherent|done"
 )
 _BEST_HIGH = re.compile(
     r"(score|reward|result|value|point|mark|grade|rating|win|star|return)s?|acc|accuracy|quality|"

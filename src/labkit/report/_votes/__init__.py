@@ -15,6 +15,7 @@ def votes(
     source: Source,
     *,
     missing: Missing = None,
+    numerals: str | None = None,
     no_cluster: bool = False,
     item: str | None = None,
     juror: str | None = None,
@@ -36,6 +37,9 @@ def votes(
     missing
         By default a decision must hold whether each missing vote was right or wrong. ``"fail"``
         counts them as wrong, and ``"drop"`` sets them aside.
+    numerals
+        ``"value"`` makes 1.5 and 1.50 one answer, and ``"text"`` keeps them apart, as version
+        numbers are. The report asks where that is in doubt.
     no_cluster
         Whether to take the items as independent, even if a column seems to group them.
     item, juror, vote, truth, cluster
@@ -55,5 +59,5 @@ def votes(
     0.75
     """
     data = columns.read("votes", locals())
-    panel = read_panel(data, no_cluster=no_cluster)
+    panel = read_panel(data, numerals, no_cluster=no_cluster)
     return describe(data, panel, measure(panel, missing))

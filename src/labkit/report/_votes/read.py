@@ -29,10 +29,10 @@ class Panel:
     gaps: tuple[Codes, Codes]
 
 
-def read_panel(data: Observations, *, no_cluster: bool) -> Panel:
+def read_panel(data: Observations, numerals: str | None, *, no_cluster: bool) -> Panel:
     data.drop_footer("item", "juror", "vote")
     items, (jurors, names) = data.ids("item"), data.labels("juror")
-    answers = _answers(data)
+    answers = _answers(data, numerals)
     truth = np.full(items.max() + 1, np.nan)
     if "truth" in data:
         truth = data.value_per_group(items, answers[1], "truth", "item")
@@ -48,13 +48,13 @@ def read_panel(data: Observations, *, no_cluster: bool) -> Panel:
     return Panel(votes, names, unplanned_gaps(data, items, jurors, cast))
 
 
-def _answers(data: Observations) -> Floats:
+def _answers(data: Observations, numerals: str | None) -> Floats:
     """Number the votes, and in a second row any truths."""
     roles = [role for role in ("vote", "truth") if role in data]
     with contextlib.suppress(LabkitError):
         return np.array([data.truths(role) for role in roles])
     answers, labels = data.categories(*roles)
-    answers = _merge_passes(data, _merge_numerals(data, answers, labels), labels)
+    answers = _merge_passes(data, _merge_numerals(data, answers, labels, numerals), labels)
     said, meant = (np.unique(row[~np.isnan(row)]).astype(int) for row in answers[[0, -1]])
     if len(said) and len(meant) and not np.isin(said, meant).any():
         raise LabkitError(
@@ -65,24 +65,21 @@ def _answers(data: Observations) -> Floats:
     return answers
 
 
-def _merge_numerals(data: Observations, answers: Floats, labels: list[str]) -> Floats:
-    """Make 1.5 and 1.50 one answer, unless the truths, or with none a juror, tell them apart."""
-    if not (groups := numerals_alike(labels)):
+def _merge_numerals(
+    data: Observations, answers: Floats, labels: list[str], numerals: str | None
+) -> Floats:
+    """Make 1.5 and 1.50 one answer if the user says that they are. 3.1 and 3.10 may not be."""
+    if numerals == "text" or not (groups := numerals_alike(labels)):
         return answers
+    if numerals is None:
+        raise LabkitError(
+            f"{data.name} has the answers {listed(repr(labels[place]) for place in groups[0])}. If "
+            "they are one number, add --numerals value. If they are different codes, add "
+            "--numerals text."
+        )
     first = {place: group[0] for group in groups for place in group}
     table = np.array([*(first.get(place, place) for place in range(len(labels))), np.nan])
     merged: Floats = table[np.nan_to_num(answers, nan=-1).astype(int)]
-    giver = 0 if "truth" in data else data.labels("juror")[0]
-    used = pd.DataFrame({"giver": giver, "spelt": answers[-1], "meant": merged[-1]})
-    are_codes = used.drop_duplicates().duplicated(["giver", "meant"]).any()
-    example = listed(repr(labels[place]) for place in groups[0])
-    if are_codes:
-        who = "the truths write" if "truth" in data else "a juror writes"
-        data.notes.append(
-            f"Kept answers such as {example} apart, as codes, since {who} one number in two ways."
-        )
-        return answers
-    data.notes.append(f"Took answers such as {example} as one number.")
     return merged
 
 
