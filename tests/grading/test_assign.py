@@ -55,6 +55,16 @@ def test_nothing_of_removed_text_reaches_students(kit, tmp_path, monkeypatch, no
     assert "SECRET" not in Path("course/feedback/tiny/s1.html").read_text("utf-8")
 
 
+@pytest.mark.parametrize("rest", [" width=400>", " />", ">"])
+def test_a_picture_whose_address_has_no_quotes_is_kept(kit, assigned, rest):
+    lab = nbformat.read("tiny.ipynb", as_version=4)
+    lab.cells[0].source += f"\n<img src=attachment:axes.png{rest}"
+    lab.cells[0].attachments = {"axes.png": {"image/png": "AXES"}}
+    nbformat.write(lab, "tiny.ipynb")
+    grading.assign("tiny.ipynb", "course")
+    assert "AXES" in assigned.read_text()
+
+
 def test_assigning_again_changes_nothing_and_never_loses_an_edit(kit, assigned):
     before = {path: path.read_bytes() for path in Path("course").rglob("*.*")}
     kit.run("assign", "tiny.ipynb", "--out", "course")
@@ -73,6 +83,7 @@ def test_each_worksheet_is_graded_by_its_own_version_unless_told_otherwise(kit, 
     assert kit.grades(Path("course"))["early"]["score"] == "2"
     printed = kit.run("grade", "tiny", "inbox", "--out", "course", "--latest")
     assert "early's score has moved: exercise_1 from 2/2 to 0/2." in printed
+    assert "Given the earlier version" in printed and "Graded by" not in printed
     assert kit.grades(Path("course"))["early"]["score"] == "0"
 
 
@@ -83,6 +94,15 @@ def revise(kit, *changes, **options):
         assert old in lab.read_text()
         lab.write_text(lab.read_text().replace(old, new))
     return kit.run("assign", lab, "--out", "course")
+
+
+def test_a_lab_can_be_rehearsed_again_once_it_is_mended(kit, assigned):
+    for visible, score in [("assert double(2) == 5", "3"), ("assert double(2) == 4", "5")]:
+        revise(kit, visible=visible)
+        for folder in ("solutions", "worksheets"):
+            printed = kit.run("grade", "tiny", f"course/{folder}/tiny.ipynb", "--out", "course")
+            assert "Unmatched" not in printed
+        assert kit.grades(Path("course"))["solutions"]["score"] == score
 
 
 CUBES = [("x * x", "x**3"), ("== 9", "== 27"), ("== 144", "== -1728")]

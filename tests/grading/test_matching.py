@@ -258,6 +258,7 @@ def test_a_file_that_names_no_one_replaces_no_other_work(kit, assigned, no_kerne
     assert set(answers_on_the_sheet(kit).values()) == {"Ada's.", *classmates.values()}
     (text,) = (notice.text for notice in summary.notices if notice.code == "unmatched")
     assert "does not say whose it is" in text and "Name the file for its student" in text
+    assert "grade it alone with --rerun" in text
 
 
 def test_a_students_own_folder_or_rerun_lets_such_a_file_replace_work(kit, assigned, no_kernel):

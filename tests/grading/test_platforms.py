@@ -206,6 +206,31 @@ def test_a_mark_written_for_a_new_assignment_does_not_vouch_for_a_grade_in_anoth
     assert "6.00, is kept" in kit.run(*command, "--assignment", "Homework 1 (31)")
 
 
+def test_saying_new_again_does_not_disown_the_marks_that_made_the_assignment(kit, canvas):
+    canvas("1-9-tiny", {101: 4, 104: 1})
+    new = ["--assignment", "new"]
+    kit.run(*retitled("Homework 1"), *new)
+    assert "written before" in kit.run(*retitled("Homework 1"), *new)
+    canvas("1-9-tiny", {101: 4, 104: 3})
+    command = retitled("1-9-tiny")
+    uploaded = Path("fresh.csv").read_text().replace("2.00", "6.00").replace("18.00", "9.00")
+    Path("fresh.csv").write_text(uploaded)
+    kit.run(*command, *new)
+    assert canvas_imports("course/gradebook-canvas.csv")[0] == {(101, 31): 9, (104, 31): 8}
+
+
+@pytest.mark.parametrize(("title", "found"), [("Lab 1.9: Audit 2%", True), ("Lab 1.9.2", False)])
+def test_a_figure_in_a_labs_title_does_not_hide_its_assignment(kit, canvas, title, found):
+    canvas("1-9-tiny", {101: 4})
+    lab = Path("1-9-tiny.ipynb")
+    lab.write_text(lab.read_text().replace("A tiny lab", "1.9 Audit 2%"))
+    grading.assign(lab, "other")
+    kit.answer("other/worksheets/1-9-tiny.ipynb", Path("in/x_101_9101_a.ipynb"))
+    grading.grade("1-9", "in", "other")
+    command = ["gradebook", "other", *retitled(title)[2:]]
+    assert ("out of 18" in kit.run(*command, status=0 if found else 2)) == found
+
+
 def test_the_grades_of_other_labs_do_not_stop_a_new_assignment(kit, canvas):
     canvas("1-9-tiny", {101: 4})
     canvas("1-1-true-scores", {101: 1})
@@ -420,9 +445,11 @@ def test_work_collected_outside_moodle_keeps_the_grades_on_its_own_worksheet(kit
     assert table("course/gradebook-moodle.csv")[0] == ["Email address", "second"]
 
 
-def test_a_grade_that_was_overridden_in_moodles_gradebook_is_kept(kit, hand_in):
+@pytest.mark.parametrize("workflow", [{}, {"Marking workflow state": "Released"}])
+def test_a_grade_that_was_overridden_in_moodles_gradebook_is_kept(kit, hand_in, workflow):
     roster = Path(worksheet(ENGLISH, "Participant ", "9.00", PEOPLE))
-    *others, ben = kit.rows(roster)
+    # The order of mod/assign/gradingtable.php.
+    *others, ben = ({c: r[c] for c in ENGLISH[:6]} | workflow | r for r in kit.rows(roster))
     kit.save_rows(roster, [*others, ben | {"Grade can be changed": "No"}])
     hand_in("first", moodle_files({71: 4, 74: 4}), roster=roster)
     hand_in("second", {"u1@example.org.ipynb": 1})

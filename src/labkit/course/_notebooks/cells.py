@@ -92,7 +92,7 @@ def drop_uncited(cell: NotebookNode, text: str) -> None:
     cited = {
         name: data
         for name, data in cell.pop("attachments", {}).items()
-        if re.search(rf"""(?m)attachment:{re.escape(name)}\s*([)>"']|$)""", spellings)
+        if re.search(rf"""(?m)attachment:{re.escape(name)}\s*([)/>"']|\w+=|$)""", spellings)
     }
     if cited:
         cell["attachments"] = cited

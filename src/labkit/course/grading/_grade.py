@@ -38,6 +38,7 @@ from labkit.course.grading._summary import Notice, Summary, roster_notices, summ
 from labkit.errors import LabkitError
 
 _EXPORTS = {CANVAS: "Canvas's gradebook export", MOODLE: "this assignment's grading worksheet"}
+_REHEARSED = ("solutions", "worksheets")
 
 
 def grade(
@@ -107,7 +108,10 @@ def grade(
         handed_in = uploads(source, skip=folder.root, own_folders=own_folders)
         files = read_submissions(handed_in, masters, Path(spool))
         before = load_results(folder, masters.lab)
-        disowned = match(files, masters.lab, enrolment, graded, batch_name(source), rerun=rerun)
+        # A rehearsal's notebook is no student's, so it may replace the last rehearsal's.
+        rehearsal = source.resolve().parent in {handed_out.root.resolve() / n for n in _REHEARSED}
+        name = batch_name(source)
+        disowned = match(files, masters.lab, enrolment, graded, name, rerun=rerun or rehearsal)
         choose_attempts(files)
         batch = Batch(
             masters,
@@ -205,7 +209,8 @@ def _version_notices(
         if version == batch.masters.latest.metadata.labkit.version:
             continue
         guide = handed_out.root / solution_names(lab, version)[1]
-        text = f"Graded by the earlier version {version}"
+        how = "Given" if batch.latest else "Graded by"
+        text = f"{how} the earlier version {version}"
         text += f" (mark by {guide})" if guide.exists() else ""
         text += f": {', '.join(r.student for r in results if r.version == version)}."
         if not batch.latest:

@@ -146,7 +146,7 @@ def _protect_results(
         if file.student != file.issued_to and works.get(file.student, "") not in ("", file.work):
             reason = (
                 f"its name does not say whose it is, and other work was graded as {file.student}. "
-                "Name the file for its student"
+                "Name the file for its student or, if it is theirs, grade it alone with --rerun"
             )
             _leave(file, "no name", reason)
 

@@ -101,7 +101,9 @@ def _header(
                 f"{named!r} does not name one assignment in Canvas's export, which has: "
                 f"{'; '.join(column[0] for column in columns) or 'none'}."
             )
-        if known.pop(lab, []) != [column[2] for column in found] or not found:
+        # With none remembered, any marks so far were written for the new column.
+        was = known.pop(lab, [])
+        if was != [column[2] for column in found] and (was or wanted != words_of(new)):
             grades.forget(lab)
     if len(found) == 1:
         # An assignment has one lab.
@@ -130,9 +132,10 @@ def _fitting(lab: str, title: str, columns: list[re.Match[str]]) -> list[re.Matc
         return found
     # "Week 1 - Lab 1.1" or "True scores (1.1)", but not "Lab 1.1 quiz" or "Lab 1.1.2".
     allowed = {"lab", *(word for name in names for word in name if not word.isdecimal())}
+    titled = {"lab", *names[1]} - set(numbered[0].split())  # A whole title may have a figure in it.
     for column in columns:
         text = _PLACE_IN_TERM.sub("", " ".join(words_of(column[1])))
         rest, times = re.subn(rf"\b(lab)?{numbered[0]}\b", "", text, count=1)
-        if times and set(rest.split()) <= allowed:
+        if times and (set(rest.split()) <= allowed or {"lab", *rest.split()} == titled):
             found.append(column)
     return found

@@ -51,8 +51,9 @@ def files(grades: FinalMarks, choice: Choice) -> list[UploadFile]:
         "Only a name ties their file to them. Give the assignment's grading worksheet as --roster.",
     )
     # "Grade can be changed". The worksheet hides such a grade, and the gradebook's import sets it.
+    # With a marking workflow, the column is one further on.
     grades.leave_out(
-        (result for result in grades.final if shown(result, 2) == "No"),
+        (result for result in grades.final if "No" in (shown(result, 2), shown(result, 3))),
         "Their grade is locked or overridden in Moodle's gradebook.",
     )
     grades.keep_adjustments(shown, {k: _maximum(grades, k, w) for k, w in worksheets.items()})
