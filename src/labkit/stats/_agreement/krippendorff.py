@@ -237,7 +237,7 @@ def _interval(
     method = score_interval if two_valued else fisher_interval
     found = method(estimate, left_out, confidence, raters)
     rarity = _rarity(values, level, total)
-    if level == "interval":
+    if level == "interval" and not two_valued:
         # A sample that misses the long tail understates alpha, on top of its ordinary error.
         found = rare.with_unseen_units(found, found.high, rarity, len(sizes), confidence)
     return rare.with_unseen_units(found, estimate, rarity, len(sizes), confidence)
