@@ -39,6 +39,7 @@ _CONCLUDES = re.compile(
 _REVISES = re.compile(r"\b(?:so|thus|therefore|wait|actually|should be)\b.*\d", re.IGNORECASE)
 _RETRACTS = re.compile(r"\b(?:wait|actually|correction|mistake|reconsider)\b", re.IGNORECASE)
 _DECORATION = re.compile(r"<(\w[^<>]*)>|[✅✔✓❌✗✘\ufe0f]")
+_OUT_OF = re.compile(r"\W*\d+ ?(?:/|out of) ?\d+\W*")
 _CHECKS = re.compile(r"\b(?:check|verif|confirm|note that|indeed)", re.IGNORECASE)
 
 
@@ -113,9 +114,12 @@ def read_verdict(reply: str, heading: str, choices: Sequence[str]) -> str | None
     if not (fields := _fields(reply, f"(?:(?:overall|final|total) )?{heading}")):
         lines = [line for line in reply.splitlines() if line.strip()] or [""]
         # A line that opens with a number may be an entry in a list.
-        alone = [line for line in (lines[0], lines[-1]) if not re.match(r"\W*\d+[.):] +\w", line)]
+        ends = [line for line in (lines[0], lines[-1]) if not re.match(r"\W*\d+[.):] +\w", line)]
         stated = re.findall(rf"\b(?:my|the) {heading} is (.+)", lines[-1], re.IGNORECASE)
-        return _agreed(map(read, [*alone, *stated]))
+        # "Pass: false" opens with a label too, so one must be a sentence by itself.
+        sentences = [re.split(r"[.!]\s", _DECORATION.sub(r"\1", line))[0] for line in ends]
+        alone = [s for s in sentences if exact_choice(s, choices) or _OUT_OF.fullmatch(s)]
+        return _agreed(map(read, [*ends, *stated])) if any(map(read, [*alone, *stated])) else None
     start, field = fields[-1]
     # A later heading in other words may be a criterion's, or may be the ruling.
     later = re.findall(rf"{heading}[*_]*:(.+)", reply[start:], re.IGNORECASE)
