@@ -111,7 +111,11 @@ def test_promptfoos_names_hold_no_credentials_and_still_tell_its_tests_apart(sav
             "promptIdx": 0,
             "testIdx": number,
             "provider": {"id": "https://me:secret@host.example/secret?key=secret"},
-            "vars": {"keyword": "A", "apiKey": f"secret-{number}", "user": {"token": "secret"}},
+            "vars": {
+                "keyword": "A",
+                "apiKey": f"secret-{number}",
+                "user": dict.fromkeys(["token", "api_keys", "cookies", "accessTokens"], "secret"),
+            },
             "success": True,
         }
         for number in range(2)

@@ -1,6 +1,7 @@
 """What real runners write in awkward cases, cut down to the parts that matter."""
 
 import json
+import math
 import shutil
 
 import pytest
@@ -49,10 +50,46 @@ def test_a_suite_that_was_run_twice_has_repeats(read, runner):
     assert found == {"a": [0, 1], "b": [1, 1], "once": [1]}
 
 
-def test_nodes_failures_must_all_be_marked(read):
-    assert read(case("a", "failure"), after="<!-- fail 2 -->") == {"a": [0]}
-    with pytest.raises(LabkitError, match="Node counted 1 failure"):
-        read(case("a"), after="<!-- fail 1 -->")
+def node(*groups, suites=0, fail=0, cancelled=0):
+    """Further groups, and Node's totals. A describe() is among ``suites``, and never ``fail``."""
+    body = "".join(f'<testsuite name="s">{group}</testsuite>' for group in groups)
+    return f"{body}<!-- suites {suites} --><!-- fail {fail} --><!-- cancelled {cancelled} -->"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        node(case("z"), fail=3),
+        node(case("z"), suites=2, fail=2),
+        node(case("z"), fail=2, cancelled=1),
+        node(case("y", "failure"), case("z"), fail=5),
+        node(case("z", "failure"), suites=1, fail=4),
+    ],
+    ids=["subtests", "describe", "a timeout", "two groups of one name", "no group has passed"],
+)
+def test_node_counts_the_test_that_a_failed_one_is_inside(read, rest):
+    found = read(case("a", "failure"), case("b", "failure"), after=rest)
+    assert found["a"] == found["b"] == [0] and "z" in found
+
+
+@pytest.mark.parametrize(
+    ("failed", "rest"),
+    [
+        ("", node(case("z"), fail=1)),
+        ("", node(case("z"), cancelled=1)),
+        ("ab", node(case("z"), fail=4)),
+        ("ab", node(case("z"), suites=1, fail=3)),
+    ],
+    ids=["alone", "a timeout", "beside failed subtests", "beside a describe with failures"],
+)
+def test_a_failure_that_node_does_not_mark_is_not_lost(read, failed, rest):
+    with pytest.raises(LabkitError, match="fails after its subtests pass"):
+        read(case("ok"), *(case(name, "failure") for name in failed), after=rest)
+
+
+def test_nodes_todo_has_no_score_even_if_it_fails(read):
+    found = read(case("a"), case("todo", 'skipped type="todo"/><failure'), after=node(suites=1))
+    assert found["a"] == [1] and math.isnan(*found["todo"])
 
 
 def test_jests_todo_is_not_taken_for_a_pass(read):

@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from labkit.logs._log import Log, Row, choose, contents, unfinished
 
 Names = tuple[str, ...]
 
-_NODES_FAILURES = re.compile(rb"<!-- fail (\d{1,9}) -->")
+_NODES_TOTALS = re.compile(rb"<!-- (suites|fail|cancelled) (\d{1,9}) -->")
 
 
 class _Case(TestCase):
@@ -34,7 +35,10 @@ def read(path: Path, scorers: Sequence[str]) -> list[Log]:
     # Node puts a test that is in no suite at the root, and gives every test the same class.
     top = TestSuite.fromelem(root)  # type: ignore[no-untyped-call]
     found = list(_walk(path, top, (), top.name or ""))
-    _check_whole(path, data, found)
+    if found and all(row.error == "collection failure" for _, row in found):
+        raise LabkitError(f"{path} holds no results: pytest could not collect {found[0][1].task}.")
+    if totals := {name: int(number) for name, number in _NODES_TOTALS.findall(data)}:
+        _check_nodes_totals(path, top, totals)
     homes = Counter(task for task, _ in {(row.task, suites) for suites, row in found})
     rows = [
         row._replace(task="::".join([*suites, row.task])) if homes[row.task] > 1 else row
@@ -92,25 +96,34 @@ def _number_namesakes(log: Log) -> None:
     )
 
 
-def _check_whole(path: Path, data: bytes, found: list[tuple[Names, Row]]) -> None:
-    """Refuse a file whose tests do not tell the whole of what went wrong."""
-    if found and all(row.error == "collection failure" for _, row in found):
-        raise LabkitError(f"{path} holds no results: pytest could not collect {found[0][1].task}.")
-    failed = [suites for suites, row in found if row.score == 0]
-    # Node also counts the tests that a failed one is inside.
-    explained = sum(1 + len(suites) for suites in failed)
-    if (stated := _NODES_FAILURES.search(data)) and int(stated[1]) > explained:
+def _check_nodes_totals(path: Path, top: TestSuite, totals: dict[bytes, int]) -> None:
+    """Refuse a file that may hide a failure, since a test with subtests is given no outcome."""
+    marked, *groups = _failures(top)
+    stated = totals.get(b"fail", 0) + totals.get(b"cancelled", 0)
+    # A group fails with any test inside it. Node counts that too, unless it is one of its suites.
+    parents = max(sum(map(bool, groups)) - totals.get(b"suites", 0), 0)
+    if stated > marked + parents and not all(groups):
         raise LabkitError(
-            f"Node counted {count(int(stated[1]), 'failure')}, but {path} marks {len(failed):,}. "
-            "It leaves out a test that fails after its subtests pass, so move that test's own "
-            "assertions into a subtest."
+            f"Node counted {count(stated, 'failure')}, but {path} marks {marked:,}. It leaves out "
+            "a test that fails after its subtests pass, and this file may have one. Group tests "
+            "with describe(), and not as subtests."
         )
+
+
+def _failures(suite: TestSuite) -> list[int]:
+    """Count the failed tests in a suite, and then in each suite within it."""
+    cases = suite.iterchildren(_Case)  # type: ignore[no-untyped-call]
+    inner = list(map(_failures, suite.iterchildren(TestSuite)))  # type: ignore[no-untyped-call]
+    own = sum(_row(case, "").score == 0 for case in cases)
+    return [own + sum(counts[0] for counts in inner), *chain.from_iterable(inner)]
 
 
 def _row(case: _Case, suite: str) -> Row:
     task = "::".join(filter(None, [case.classname or suite, case.name]))
     messages = {type(result): result.message for result in case.result}
-    if Failure in messages:
+    # Node runs a test that is still to do, and marks it as failed as well as skipped.
+    is_todo = any(isinstance(result, Skipped) and result.type == "todo" for result in case.result)
+    if Failure in messages and not is_todo:
         return Row(task, 0.0)
     if Error in messages:
         return Row(task, None, "error", messages[Error] or "error")

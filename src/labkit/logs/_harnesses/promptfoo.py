@@ -14,7 +14,7 @@ from labkit.logs._log import Log, Row, choose, load_json, number, total, unfinis
 _CRASHED = 2
 # Names end up in comments and on pages, so they leave out whatever may be a credential.
 _SECRET = re.compile(
-    r"(?i:key|token|auth(orization)?|cookie)(?![a-z])|(?i:secret|passw|credential)"
+    r"(?i:keys?|tokens?|auth(orization)?|cookies?)(?![a-z])|(?i:secret|passw|credential)"
 )
 _URL = re.compile(r'((?:http|ws)s?://)(?:[^/\s"]*@)?([^/?#\s"]*)[^\s"]*')
 
