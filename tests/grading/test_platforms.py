@@ -425,6 +425,22 @@ def test_the_first_upload_keeps_a_grade_that_moodle_has_until_it_is_cleared(kit,
         assert ("8.50, is kept" in left_out(summary).get("u4@example.org", "")) == bool(grade)
 
 
+def test_a_lab_does_not_take_the_worksheet_that_came_with_another(kit, hand_in):
+    roster = worksheet(ENGLISH, "Participant ", "100.00", PEOPLE)
+    hand_in("first", {"u1@example.org.ipynb": 4}, roster=roster)
+    command = ["gradebook", "course", "--for", "moodle"]
+    kit.run(*command, "--roster", roster)
+    assert moodle_imports("course/gradebook-moodle.csv", ENGLISH, "Participant ", 100) == {
+        71: (100, "- seen")
+    }
+    hand_in("second", {"u1@example.org.ipynb": 1})
+    kit.run(*command, "--lab", "second")
+    assert table("course/gradebook-moodle.csv") == [
+        ["Email address", "second"],
+        ["u1@example.org", "6"],
+    ]
+
+
 def test_work_collected_outside_moodle_keeps_the_grades_on_its_own_worksheet(kit, hand_in):
     roster = worksheet(ENGLISH, "Participant ", "9.00", PEOPLE)
     hand_in("first", moodle_files({71: 4}), roster=roster)

@@ -77,7 +77,7 @@ def gradebook(
     if platform:
         grades = FinalMarks(folders[0], classes[0], graded[0][1], labs)
         graded = [(folders[0], grades.results)]
-        choice = Choice(assignment, fresh.export if fresh and lab else None)
+        choice = Choice(assignment, fresh.export if fresh and len(labs) == 1 else None)
         paths, told = _for_platform(grades, platform, choice)
         written, notices = [*written, *paths], [*notices, *told]
     return summarise(graded, [s for known in classes for s in known.students], notices, written)

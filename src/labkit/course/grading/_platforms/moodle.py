@@ -89,7 +89,7 @@ def _worksheet(grades: FinalMarks, lab: str, choice: Choice) -> Export | None:
     free = [export for export in exports if export not in taken]
     if choice.export in free and choice.export:
         known[lab] = sorted(_rows(choice.export))
-    if found := own(lab) or (free[0] if len(free) == len(grades.labs) == 1 else None):
+    if found := own(lab):
         return found
     places = [(export, grade_column(export)) for export in free]
     if any(place and is_grade(row[place]) for export, place in places for row in export.rows):
